@@ -1,0 +1,34 @@
+export interface FailureOptions {
+  /** `false` when only a change of input can help; a number is a fixed delay in milliseconds. Default: back off. */
+  retry?: boolean | number;
+  cause?: unknown;
+}
+
+/** An error meant for users: `reason` goes into a condition, and the message names the cause and the cure. */
+export class Failure extends Error {
+  readonly reason: string;
+  readonly retry: boolean | number;
+
+  constructor(reason: string, message: string, { retry = true, cause }: FailureOptions = {}) {
+    super(message, { cause });
+    this.reason = reason;
+    this.retry = retry;
+  }
+}
+
+/** A failure by policy. It is never retried, and it stops every write for the resource, self-heal included. */
+export class Refusal extends Failure {
+  constructor(reason: string, message: string) {
+    super(reason, message, { retry: false });
+  }
+}
+
+export function messageOf(error: unknown): string {
+  // A connection refused on several addresses arrives as an AggregateError with no message of its own.
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join("; ");
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function asFailure(error: unknown, reason: string): Failure {
+  return error instanceof Failure ? error : new Failure(reason, messageOf(error), { cause: error });
+}
