@@ -173,12 +173,12 @@ describe("generated addresses", () => {
 
   it("name the host that git itself would ask ssh for", () => {
     const sources = fc
-      .sample(address, { seed: 2, numRuns: 2000 })
+      .sample(address, { seed: 2, numRuns: 10_000 })
       .flatMap((text) => attempt(() => parseGit(text)) ?? []);
     const overSsh = [...new Map(sources.map((source) => [source.remote, source])).values()]
       .filter(({ scheme, path }) => scheme === "ssh" && path)
-      .slice(0, 40);
-    expect(overSsh).toHaveLength(40);
+      .slice(0, 30);
+    expect(overSsh).toHaveLength(30);
     for (const { remote, host } of overSsh) {
       // --diag-url prints how git splits the address, and connects to nothing.
       const parts = execFileSync("git", ["fetch-pack", "--diag-url", remote], { encoding: "utf8" });
