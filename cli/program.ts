@@ -1,0 +1,11 @@
+import type { Command } from "commander";
+import { command } from "#shared/service/flags.ts";
+
+/** Each adds its commands to the program. */
+const commands: ((program: Command) => void)[] = [];
+
+export function program(): Command {
+  const holdfast = command("holdfast", "Continuous delivery for Kubernetes.");
+  for (const add of commands) add(holdfast);
+  return holdfast;
+}

@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { catalogSource } from "./app-catalog.ts";
+import { helmChartSource } from "./app-chart.ts";
+import { gitSource } from "./app-git.ts";
+import { imageSource } from "./app-image.ts";
+import { notifications } from "./app-notifications.ts";
+import { deployableSpec, deployableStatus } from "./deployable.ts";
+import { crossNamespaceReference, dnsLabel, duration, objectName, rules } from "./fields.ts";
+import { ageColumn, type Resource, type ResourceDefinition, readyColumns } from "./resource.ts";
+
+const blocks = Object.entries({ Git: "git", Image: "image", HelmChart: "helmChart", Catalog: "catalog" });
+
+const source = z
+  .object({
+    type: z.enum(["Git", "Image", "HelmChart", "Catalog"]).describe("Which one of the blocks below is set."),
+    git: gitSource.optional().describe("Manifests, a kustomization or a chart in a git repository."),
+    image: imageSource.optional().describe("A container image, run as a Deployment with a Service."),
+    helmChart: helmChartSource.optional().describe("A chart in a chart repository."),
+    catalog: catalogSource.optional().describe("A template of a Catalog."),
+  })
+  .meta(
+    rules({
+      rule: blocks.map(([type, block]) => `has(self.${block}) == (self.type == '${type}')`).join(" && "),
+      message: "exactly one source block must be set, matching type: git, image, helmChart or catalog",
+      holds: (self: Record<string, unknown>) => blocks.every(([type, block]) => block in self === (self.type === type)),
+    }),
+  );
+
+const destination = z.object({
+  namespace: dnsLabel.describe("Where objects that name no namespace go. It is created if missing."),
+  cluster: z.string().max(253).optional().describe("A kubeconfig Secret or registered cluster. Default: this cluster."),
+});
+
+const syncPolicy = z.object({
+  automated: z.boolean().default(false).describe("Apply changes as they appear, rather than on a Sync operation."),
+  prune: z.boolean().default(false).describe("Delete objects that have left the source."),
+  selfHeal: z.boolean().default(false).describe("Revert edits and deletions made in the cluster."),
+  requiresApproval: z.boolean().default(false).describe("Hold each sync until an Approve operation releases it."),
+  allowMassPrune: z.boolean().optional().describe("Do not hold a sync for pruning much, or something protected."),
+  timeout: duration.optional().describe("How long each wave or hook may take to become healthy. Default: 10m."),
+});
+
+const ignoreDifference = z.object({
+  group: z.string().optional().describe("The API group. Default: any."),
+  kind: z.string().describe("The kind."),
+  name: z.string().optional().describe("The name. Default: any."),
+  namespace: z.string().optional().describe("The namespace. Default: any."),
+  jsonPointers: z.array(z.string().regex(/^\//, "must start with /")).describe("The fields, such as /spec/replicas."),
+});
+export type IgnoreDifference = z.infer<typeof ignoreDifference>;
+
+const push = z.object({
+  enabled: z.boolean().optional().describe("Let pushes to the repository reach this App."),
+  secretRef: z.string().max(253).optional().describe("The Secret with which pushes are signed, in this namespace."),
+});
+
+const spec = z.object({
+  source: source.describe("What to deploy."),
+  destination: destination.describe("Where to deploy it."),
+  syncPolicy: syncPolicy.optional().describe("When and how the cluster follows the source."),
+  interval: duration.optional().describe("How often the source is read; at least 1s. Default: 1m."),
+  serviceAccountName: objectName.optional().describe("The account, of this namespace, that the App acts as."),
+  dependsOn: z.array(crossNamespaceReference).max(64).optional().describe("Apps that must be ready first."),
+  ignoreDifferences: z.array(ignoreDifference).optional().describe("Fields that are left to others once they exist."),
+  deletionPolicy: z
+    .enum(["Delete", "Orphan"])
+    .optional()
+    .describe("What becomes of the objects when the App is deleted. Default: Delete with prune on, else Orphan."),
+  notifications: notifications.optional().describe("Who is told, and of what."),
+  webhook: push.optional().describe("Pushes from GitHub and GitLab."),
+  ...deployableSpec,
+});
+
+const status = z.object({
+  ...deployableStatus,
+  url: z.string().optional().describe("The public address, for an image with an Ingress."),
+});
+
+export type AppSpec = z.infer<typeof spec>;
+export type AppStatus = z.infer<typeof status>;
+export type App = Resource<AppSpec, AppStatus>;
+
+export const appResource: ResourceDefinition<AppSpec, AppStatus> = {
+  apiVersion: "cd.wardn.space/v1alpha1",
+  kind: "App",
+  plural: "apps",
+  shortNames: ["app"],
+  description: "An App keeps a namespace equal to a git folder, an image, a chart or a catalog template.",
+  deployable: true,
+  spec,
+  status,
+  columns: [
+    { name: "Source", type: "string", jsonPath: ".spec.source.type" },
+    { name: "Sync", type: "string", jsonPath: ".status.syncStatus" },
+    { name: "Health", type: "string", jsonPath: ".status.healthStatus" },
+    { name: "Revision", type: "string", jsonPath: ".status.revision", priority: 1 },
+    ...readyColumns,
+    ageColumn,
+  ],
+};

@@ -1,0 +1,129 @@
+import { z } from "zod";
+import { conditions, timestamp } from "./fields.ts";
+import type { Resource } from "./resource.ts";
+
+const operationKind = z.enum(["Sync", "Deploy", "Rollback", "Restart", "Approve"]);
+
+const operation = z.object({
+  kind: operationKind.describe(
+    "Sync applies the source. Deploy resolves tags again first. Rollback applies a recorded revision. " +
+      "Restart rolls the pods. Approve releases a held sync.",
+  ),
+  initiatedAt: timestamp.optional().describe("When it was asked for. Each value runs once. Default: now."),
+  id: z.string().max(253).optional().describe("Echoed in status.operationState. Default: a new UUID."),
+  revision: z
+    .string()
+    .max(512)
+    .optional()
+    .describe("For Deploy, the revision to apply. For Rollback, the one to return to; default: the last healthy one."),
+  objectHash: z.string().max(128).optional().describe("For Approve, the held render. Default: the one held now."),
+  pruneFirst: z.boolean().optional().describe("Prune before applying, for when an old object blocks its successor."),
+  overrideFreeze: z.boolean().optional().describe("For Rollback: run even though the resource is frozen."),
+  triggeredBy: z.string().max(1024).optional().describe("Who asked. The webhook writes the authenticated user."),
+});
+export type Operation = z.infer<typeof operation>;
+
+const operationState = z.object({
+  kind: operationKind.describe("The kind of operation."),
+  initiatedAt: timestamp.optional().describe("When it was asked for."),
+  id: z.string().optional().describe("The id that it came with."),
+  triggeredBy: z.string().optional().describe("Who asked."),
+  phase: z.enum(["Running", "Held", "Succeeded", "Failed"]).describe("How far it has come."),
+  message: z.string().optional().describe("What it did, or why it did not."),
+  revision: z.string().optional().describe("The revision that it concerns."),
+  objectHash: z.string().optional().describe("The render that it concerns."),
+  finishedAt: timestamp.optional().describe("When it succeeded or failed."),
+});
+export type OperationState = z.infer<typeof operationState>;
+
+const syncStatus = z.enum(["Synced", "OutOfSync", "Syncing", "Unknown"]);
+export type SyncStatus = z.infer<typeof syncStatus>;
+
+/** From best to worst: a resource is as healthy as its worst object. */
+export const healthStatuses = ["Healthy", "Unknown", "Progressing", "Missing", "Degraded"] as const;
+export type HealthStatus = (typeof healthStatuses)[number];
+
+const objectFields = {
+  apiVersion: z.string().describe("The object's API version."),
+  kind: z.string().describe("The object's kind."),
+  namespace: z.string().optional().describe("The object's namespace."),
+  name: z.string().describe("The object's name."),
+};
+
+const objectStatus = z.object({
+  ...objectFields,
+  syncStatus: syncStatus.describe("Whether it matches the source."),
+  healthStatus: z.enum(healthStatuses).optional().describe("Whether it works."),
+  message: z.string().optional().describe("Why it is out of sync or unhealthy."),
+});
+export type ObjectStatus = z.infer<typeof objectStatus>;
+
+const fieldChange = z.object({
+  path: z.string().describe("The field, such as spec.replicas."),
+  from: z.string().optional().describe("Its live value, as JSON; absent when the field is added. Masked in Secrets."),
+  to: z.string().optional().describe("Its value after a sync; absent when the field is removed."),
+  manager: z.string().optional().describe("Who set the live value, if somebody else did."),
+});
+export type FieldChange = z.infer<typeof fieldChange>;
+
+const objectChange = z.object({
+  ...objectFields,
+  action: z.enum(["Create", "Update", "Prune", "Keep"]).describe("What a sync would do to it."),
+  message: z.string().optional().describe("Why it is kept, or why the API server would refuse the change."),
+  fields: z.array(fieldChange).optional().describe("The fields that would change."),
+});
+export type ObjectChange = z.infer<typeof objectChange>;
+
+const historyEntry = z.object({
+  revision: z.string().describe("The revision."),
+  objectHash: z.string().describe("The hash of its render."),
+  appliedAt: timestamp.describe("When it was applied."),
+  healthy: z.boolean().describe("Whether it became healthy."),
+  operation: operationKind.optional().describe("The operation that applied it; absent for an automated sync."),
+  triggeredBy: z.string().optional().describe("Who asked for that operation."),
+});
+export type HistoryEntry = z.infer<typeof historyEntry>;
+
+const pending = z.object({
+  reason: z.string().describe("Frozen, SyncRequired, ApprovalRequired, MassPrune or Pinned."),
+  message: z.string().describe("What holds it, and how to release it."),
+  revision: z.string().describe("Its revision."),
+  objectHash: z.string().describe("The hash of its render, which an approval names."),
+});
+export type Pending = z.infer<typeof pending>;
+
+/** Spread into the spec of every deployable kind. */
+export const deployableSpec = {
+  protected: z.boolean().optional().describe("Refuse the deletion of this resource, and of the namespaces it uses."),
+  freeze: z.boolean().optional().describe("Stop every write, self-heal included. Drift and health are still reported."),
+  operation: operation.optional().describe("Asks for an action, once. The answer is in status.operationState."),
+};
+
+/** Spread into the status of every deployable kind. The pipeline writes all of it. */
+export const deployableStatus = {
+  observedGeneration: z.int().optional().describe("The generation that this status describes."),
+  conditions: conditions.optional().describe("Ready, with Reconciling, Stalled and SyncError while they hold."),
+  syncStatus: syncStatus.optional().describe("Whether the cluster matches the source."),
+  healthStatus: z.enum(healthStatuses).optional().describe("The health of the least healthy object."),
+  healthReason: z.string().optional().describe("Which object that is, and why."),
+  lastSyncAt: timestamp.optional().describe("When a sync last succeeded."),
+  revision: z.string().optional().describe("The revision last applied."),
+  observedRevision: z.string().optional().describe("The newest revision seen at the source."),
+  previousRevisions: z.array(z.string()).optional().describe("Revisions applied before, newest first."),
+  objectHash: z.string().optional().describe("The hash of the render last applied."),
+  history: z.array(historyEntry).optional().describe("The revisions that a rollback can return to, newest first."),
+  operationState: operationState.optional().describe("The last operation, or the sync that waits for approval."),
+  lastHandledOperation: z.string().optional().describe("The initiatedAt of the last operation taken up."),
+  lastHandledRefresh: z.string().optional().describe("The last holdfast.dev/refresh annotation answered."),
+  pending: pending.optional().describe("The render that waits to be applied."),
+  changes: z.array(objectChange).optional().describe("What a sync would change now. Cut short when long."),
+  changeCount: z.int().optional().describe("How many objects a sync would change."),
+  resources: z.array(objectStatus).optional().describe("The managed objects. When long, cut to the troubled first."),
+  resourceCount: z.int().optional().describe("How many objects are managed."),
+  namespaces: z.array(z.string()).optional().describe("The namespaces of this cluster that hold managed objects."),
+  warnings: z.array(z.string()).optional().describe("What the render skipped, and what a prune kept."),
+};
+
+export type DeployableSpec = z.infer<z.ZodObject<typeof deployableSpec>>;
+export type DeployableStatus = z.infer<z.ZodObject<typeof deployableStatus>>;
+export type Deployable = Resource<DeployableSpec, DeployableStatus>;

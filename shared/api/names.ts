@@ -1,0 +1,32 @@
+/** Labels, annotations and other names that both services and the CLI must agree on. */
+
+export const defaultNamespace = "holdfast-system";
+export const finalizer = "holdfast.dev/finalizer";
+
+export const labels = {
+  /** `true` on every object we apply. It selects what we watch, and never decides what we own. */
+  managed: "holdfast.dev/managed",
+  /** On a deployable resource: which controller serves it. */
+  shard: "holdfast.dev/shard",
+  /** On the Secrets that hold records. */
+  record: "holdfast.dev/record",
+} as const;
+
+export const annotations = {
+  /** The owner's mark, as `Kind namespace/name`. */
+  owner: "holdfast.dev/owner",
+  /** `disabled` keeps any object; `allow` lets a kind go that is otherwise kept. */
+  prune: "holdfast.dev/prune",
+  /** `true` lets us delete and create an object whose immutable field changed. */
+  recreate: "holdfast.dev/recreate",
+  /** `true` uses the object as it is when somebody else already has it. */
+  ifAbsent: "holdfast.dev/if-absent",
+  substitute: "holdfast.dev/substitute",
+  wave: "holdfast.dev/sync-wave",
+  hook: "holdfast.dev/hook",
+  hookDeletePolicy: "holdfast.dev/hook-delete-policy",
+  /** Written on a hook: the run that made it. */
+  run: "holdfast.dev/run",
+  /** On a deployable resource: a new value reads the source again, and is echoed in `status.lastHandledRefresh`. */
+  refresh: "holdfast.dev/refresh",
+} as const;

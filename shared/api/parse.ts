@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { Failure } from "../failure.ts";
+import { isRecord } from "../json.ts";
+import { type KubeObject, nameOf, refOf } from "../kube/object.ts";
+import type { CelRule } from "./fields.ts";
+import type { Resource, ResourceDefinition } from "./resource.ts";
+
+/** What the API server would refuse in a manifest's spec, as `field: cause`, for commands that have no cluster. */
+export function schemaFaults(definition: ResourceDefinition, object: KubeObject): string[] {
+  const spec = withoutNulls(definition.spec, object.spec ?? {});
+  const missing = (issue: { input?: unknown }) => (issue.input === undefined ? "is required" : undefined);
+  const parsed = definition.spec.safeParse(spec, { error: missing });
+  const faults = parsed.error?.issues.map(({ path, message }) => `${z.core.toDotPath(["spec", ...path])}: ${message}`);
+  return [
+    ...Object.keys(object)
+      .filter((field) => !["apiVersion", "kind", "metadata", "spec", "status"].includes(field))
+      .map((field) => `${field}: unknown field`),
+    ...visit(definition.spec, spec, "spec", unknownFields),
+    ...(faults ?? visit(definition.spec, parsed.data, "spec", brokenRules)),
+  ];
+}
+
+/** A manifest as the API server would store it: checked, with its defaults, in `namespace` if it names none. */
+export function parseResource<Spec, Status>(
+  definition: ResourceDefinition<Spec, Status>,
+  object: KubeObject,
+  namespace = "default",
+): Resource<Spec, Status> {
+  const faults = schemaFaults(definition, object);
+  if (faults.length > 0) {
+    throw new Failure("Invalid", `${nameOf(refOf(object))} is invalid: ${faults.join("; ")}`, { retry: false });
+  }
+  return {
+    apiVersion: object.apiVersion,
+    kind: object.kind,
+    metadata: definition.clusterScoped
+      ? object.metadata
+      : { ...object.metadata, namespace: object.metadata.namespace || namespace },
+    spec: definition.spec.parse(withoutNulls(definition.spec, object.spec ?? {})),
+  };
+}
+
+type Check = (schema: z.ZodType, value: unknown, path: string) => string[];
+
+const unknownFields: Check = (schema, value, path) => {
+  if (!(schema instanceof z.ZodObject) || schema.def.catchall || !isRecord(value)) return [];
+  const unknown = Object.keys(value).filter((name) => !Object.hasOwn(schema.shape, name));
+  return unknown.map((name) => `${path}.${name}: unknown field`);
+};
+
+const brokenRules: Check = (schema, value, path) => {
+  const rules = (schema.meta()?.["x-kubernetes-validations"] ?? []) as CelRule[];
+  return rules.filter((rule) => !rule.holds(value as never)).map((rule) => `${path}: ${rule.message}`);
+};
+
+function visit(schema: z.ZodType, value: unknown, path: string, check: Check): string[] {
+  if (value === undefined) return [];
+  const faults = check(schema, value, path);
+  const inner = wrapped(schema);
+  if (inner) return [...new Set([...faults, ...visit(inner, value, path, check)])];
+  for (const [key, item] of typeof value === "object" && value ? Object.entries(value) : []) {
+    const child = childOf(schema, key);
+    if (child) faults.push(...visit(child, item, Array.isArray(value) ? `${path}[${key}]` : `${path}.${key}`, check));
+  }
+  return faults;
+}
+
+/** The API server drops a null where the schema has a type, and keeps one in free-form data. */
+function withoutNulls(schema: z.ZodType | undefined, value: unknown): unknown {
+  if (!schema || schema instanceof z.ZodUnknown) return value;
+  const inner = wrapped(schema);
+  if (inner) return withoutNulls(inner, value);
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(childOf(schema, ""), item));
+  if (!isRecord(value)) return value;
+  const kept = Object.entries(value).filter(
+    ([key, item]) => item !== null || childOf(schema, key) instanceof z.ZodUnknown,
+  );
+  return Object.fromEntries(kept.map(([key, item]) => [key, withoutNulls(childOf(schema, key), item)]));
+}
+
+function wrapped(schema: z.ZodType): z.ZodType | undefined {
+  return (schema.def as { innerType?: z.ZodType }).innerType;
+}
+
+function childOf(schema: z.ZodType, key: string): z.ZodType | undefined {
+  if (schema instanceof z.ZodArray) return schema.element as z.ZodType;
+  if (schema instanceof z.ZodRecord) return schema.valueType as z.ZodType;
+  if (!(schema instanceof z.ZodObject)) return undefined;
+  return (Object.hasOwn(schema.shape, key) ? schema.shape[key] : schema.def.catchall) as z.ZodType | undefined;
+}

@@ -1,0 +1,11 @@
+import { appResource } from "./app.ts";
+import type { ResourceDefinition } from "./resource.ts";
+
+/** Every kind that we define. CRDs, webhook rules and roles are derived from this list. */
+export const resources: ResourceDefinition[] = [appResource];
+
+export const deployableResources: ResourceDefinition[] = resources.filter((resource) => resource.deployable);
+
+export function definitionOf(object: { apiVersion: string; kind: string }): ResourceDefinition | undefined {
+  return resources.find(({ apiVersion, kind }) => apiVersion === object.apiVersion && kind === object.kind);
+}

@@ -1,0 +1,253 @@
+import type { Dispatcher } from "undici";
+import { backoff, pause } from "../async.ts";
+import { messageOf } from "../failure.ts";
+import type { JsonObject } from "../json.ts";
+import { Connection, type KubeconfigChoice } from "./connection.ts";
+import { apiPath, Discovery, pathSegment } from "./discovery.ts";
+import { ApiError, ignoring, isApiError, UnknownKindError } from "./errors.ts";
+import { type KindRef, type KubeObject, type ObjectRef, refOf } from "./object.ts";
+
+export const fieldManager = "holdfast";
+
+/** Above the 30 s that an admission webhook may take. */
+const silenceMs = 45_000;
+const mostThrottledTries = 10;
+const mostBrokenTries = 3;
+
+type Query = Record<string, string | number | boolean | undefined>;
+
+export interface RequestOptions {
+  query?: Query;
+  body?: unknown;
+  contentType?: string;
+  accept?: string;
+}
+
+export interface Selection {
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+  /** Fetch `metadata` alone. */
+  metadataOnly?: boolean;
+}
+
+export interface WriteOptions {
+  dryRun?: boolean;
+  subresource?: string;
+  /** Default: `holdfast`. */
+  manager?: string;
+}
+
+export interface DeleteOptions {
+  /** Delete only the object with this UID; another of the same name gives 409. */
+  uid?: string;
+  propagation?: "Background" | "Foreground" | "Orphan";
+  dryRun?: boolean;
+}
+
+interface Caller {
+  impersonate?: string;
+  signal?: AbortSignal;
+}
+
+interface ListPage<T> {
+  metadata: { resourceVersion: string; continue?: string };
+  items: T[] | null;
+}
+
+const metadataAs = (kind: string) => `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
+
+/** A thin client that sends and returns raw JSON. Clients derived from one share its connections and discovery. */
+export class KubeClient {
+  readonly connection: Connection;
+  readonly discovery: Discovery;
+  readonly #caller: Caller;
+
+  constructor(connection: Connection, caller: Caller = {}, discovery?: Discovery) {
+    this.connection = connection;
+    this.#caller = caller;
+    this.discovery = discovery ?? new Discovery((path) => this.request("GET", path));
+  }
+
+  static load(choice?: KubeconfigChoice): KubeClient {
+    return new KubeClient(Connection.load(choice));
+  }
+
+  /** The user that this client impersonates, if any. */
+  get user(): string | undefined {
+    return this.#caller.impersonate;
+  }
+
+  as(user: string): KubeClient {
+    return new KubeClient(this.connection, { ...this.#caller, impersonate: user }, this.discovery);
+  }
+
+  /** A client whose requests all end when the signal aborts. */
+  withSignal(signal: AbortSignal): KubeClient {
+    return new KubeClient(this.connection, { ...this.#caller, signal }, this.discovery);
+  }
+
+  /** A kubeconfig for a child process to act as this client. It holds credentials. */
+  kubeconfig(): Promise<JsonObject> {
+    return this.connection.kubeconfig(this.#caller.impersonate);
+  }
+
+  /** `undefined` when there is no such object. */
+  async get<T = KubeObject>(ref: ObjectRef): Promise<T | undefined> {
+    try {
+      return await this.#onObject<T>("GET", ref);
+    } catch (error) {
+      // A 404 that names no object is about the URL: the version was withdrawn, and the object may live on.
+      if (!isApiError(error, 404)) throw error;
+      if (!error.status.details?.name && !(await this.discovery.find(ref))) throw new UnknownKindError(ref);
+      return undefined;
+    }
+  }
+
+  async list<T = KubeObject>(kind: KindRef, selection: Selection = {}): Promise<T[]> {
+    const items: T[] = [];
+    for await (const page of this.pages<T>(kind, selection)) items.push(...page.items);
+    return items;
+  }
+
+  async *pages<T>(kind: KindRef, selection: Selection): AsyncGenerator<{ items: T[]; resourceVersion: string }> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly } = selection;
+    const path = await this.#collectionPath(kind, namespace);
+    const accept = metadataOnly ? metadataAs("PartialObjectMetadataList") : undefined;
+    let next: string | undefined;
+    do {
+      const query = { labelSelector, fieldSelector, limit: 500, continue: next };
+      const page = await this.request<ListPage<T>>("GET", path, { query, accept });
+      // Items of built-in lists come without apiVersion and kind.
+      const items = (page.items ?? []).map((item) => ({ ...item, apiVersion: kind.apiVersion, kind: kind.kind }));
+      yield { items, resourceVersion: page.metadata.resourceVersion };
+      next = page.metadata.continue;
+    } while (next);
+  }
+
+  /** The raw event stream from a resource version on. Use an `Informer` rather than this. */
+  async watch(kind: KindRef, selection: Selection, query: Query): Promise<Dispatcher.ResponseData["body"]> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly } = selection;
+    const { statusCode, body } = await this.#send("GET", await this.#collectionPath(kind, namespace), {
+      query: { ...query, watch: true, labelSelector, fieldSelector },
+      accept: metadataOnly ? metadataAs("PartialObjectMetadata") : undefined,
+    });
+    if (statusCode >= 300) throw ApiError.fromResponse(statusCode, await body.text());
+    return body;
+  }
+
+  async create<T = KubeObject>(
+    object: KindRef & { metadata?: Partial<KubeObject["metadata"]> } & JsonObject,
+    options: WriteOptions = {},
+  ): Promise<T> {
+    const path = await this.#collectionPath(object, object.metadata?.namespace);
+    return this.request("POST", path, { body: object, query: writeQuery(options) });
+  }
+
+  /** Conditional on the object's `resourceVersion`, if it has one. */
+  replace<T = KubeObject>(object: KubeObject, options: WriteOptions = {}): Promise<T> {
+    return this.#onObject("PUT", refOf(object), { body: object, query: writeQuery(options) }, options.subresource);
+  }
+
+  /** Server-side apply, taking over conflicting fields. */
+  apply<T = KubeObject>(object: KubeObject, options: WriteOptions = {}): Promise<T> {
+    const query = { ...writeQuery(options), force: true, fieldValidation: "Strict" };
+    const request = { body: object, contentType: "application/apply-patch+yaml", query };
+    return this.#onObject("PATCH", refOf(object), request, options.subresource);
+  }
+
+  /** A list is sent as a JSON patch, and a map as a merge patch. */
+  patch<T = KubeObject>(ref: ObjectRef, patch: object, options: WriteOptions = {}): Promise<T> {
+    const contentType = `application/${Array.isArray(patch) ? "json" : "merge"}-patch+json`;
+    return this.#onObject("PATCH", ref, { body: patch, contentType, query: writeQuery(options) }, options.subresource);
+  }
+
+  /** Whether there was anything to delete. */
+  async delete(ref: ObjectRef, { uid, propagation = "Background", dryRun }: DeleteOptions = {}): Promise<boolean> {
+    const body = {
+      propagationPolicy: propagation,
+      preconditions: uid ? { uid } : undefined,
+      dryRun: dryRun ? ["All"] : undefined,
+    };
+    return (await this.#onObject("DELETE", ref, { body }).catch(ignoring(404))) !== undefined;
+  }
+
+  /** Any request. Throttling is waited out, and a read or an apply is sent again when its connection breaks. */
+  async request<T>(method: Dispatcher.HttpMethod, path: string, options: RequestOptions = {}): Promise<T> {
+    const { signal } = this.#caller;
+    const repeatable = method === "GET" || options.contentType === "application/apply-patch+yaml";
+    for (let tries = 1; ; tries++) {
+      let response: Dispatcher.ResponseData;
+      let text: string;
+      try {
+        response = await this.#send(method, path, options);
+        text = await response.body.text();
+      } catch (cause) {
+        signal?.throwIfAborted();
+        if (!repeatable || !isBrokenConnection(cause) || tries >= mostBrokenTries) {
+          throw new Error(`cannot reach ${this.connection.origin}: ${messageOf(cause)}`, { cause });
+        }
+        continue;
+      }
+      const { statusCode, headers } = response;
+      if (statusCode < 300) return (String(headers["content-type"]).includes("json") ? JSON.parse(text) : text) as T;
+      if (statusCode === 401) this.connection.forgetCredentials();
+      const retryAfter = Number(headers["retry-after"]);
+      const throttled = statusCode === 429 || (statusCode >= 500 && retryAfter >= 0);
+      if (!throttled || tries >= mostThrottledTries) throw ApiError.fromResponse(statusCode, text);
+      await pause(retryAfter >= 0 ? Math.min(retryAfter, 32) * 1000 : backoff(tries, 100, 5000), signal);
+    }
+  }
+
+  async #send(method: Dispatcher.HttpMethod, path: string, options: RequestOptions): Promise<Dispatcher.ResponseData> {
+    const { authorization, requests, watches } = await this.connection.credentials();
+    const { query = {}, body, contentType = "application/json", accept = "application/json" } = options;
+    const given = Object.entries(query).filter(([, value]) => value !== undefined);
+    const search = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
+    return (query.watch ? watches : requests).request({
+      origin: this.connection.origin,
+      path: `${this.connection.basePath}${path}${search.size > 0 ? `?${search.toString()}` : ""}`,
+      method,
+      headers: {
+        accept,
+        authorization,
+        "content-type": body === undefined ? undefined : contentType,
+        "impersonate-user": this.#caller.impersonate,
+        "user-agent": fieldManager,
+      },
+      body: body === undefined ? undefined : JSON.stringify(body),
+      signal: this.#caller.signal,
+      headersTimeout: silenceMs,
+      bodyTimeout: query.watch ? Number(query.timeoutSeconds) * 1000 + silenceMs : silenceMs,
+    });
+  }
+
+  async #onObject<T>(
+    method: Dispatcher.HttpMethod,
+    ref: ObjectRef,
+    options?: RequestOptions,
+    subresource?: string,
+  ): Promise<T> {
+    const path = `${await this.#collectionPath(ref, ref.namespace)}/${pathSegment(ref.name)}`;
+    try {
+      return await this.request<T>(method, subresource ? `${path}/${subresource}` : path, options);
+    } catch (error) {
+      if (isApiError(error, 404) && !error.status.details?.name) this.discovery.forget(ref.apiVersion);
+      throw error;
+    }
+  }
+
+  async #collectionPath(kind: KindRef, namespace: string | undefined): Promise<string> {
+    const { plural, namespaced } = await this.discovery.require(kind);
+    const scope = namespaced && namespace ? `/namespaces/${pathSegment(namespace)}` : "";
+    return `${apiPath(kind.apiVersion)}${scope}/${plural}`;
+  }
+}
+
+function writeQuery({ dryRun, manager = fieldManager }: WriteOptions): Query {
+  return { fieldManager: manager, dryRun: dryRun ? "All" : undefined };
+}
+
+function isBrokenConnection(error: unknown): boolean {
+  return ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"].includes((error as NodeJS.ErrnoException).code ?? "");
+}
