@@ -1,0 +1,50 @@
+import type { X509Certificate } from "node:crypto";
+import { Failure, messageOf } from "../failure.ts";
+import { anchorOf, type KeyPair, parseCertificates, parseKey, validityFault } from "./x509.ts";
+
+/** PEM text by the names that Kubernetes uses in TLS Secrets, whether read from the API or from a mount. */
+export type Entries = Partial<Record<"tls.crt" | "tls.key" | "ca.crt" | "ca.key", string>>;
+
+/** What a server presents, and the CAs that its clients have to trust; none when that is left to somebody else. */
+export interface Credentials {
+  pair: KeyPair;
+  authorities: X509Certificate[];
+}
+
+/** Reads `tls.crt` and `tls.key`, or `ca.crt` and `ca.key`. */
+export function readPair(entries: Entries, stem: "tls" | "ca"): KeyPair {
+  const [certificate, ...intermediates] = readEntry(entries, `${stem}.crt`, parseCertificates);
+  const key = readEntry(entries, `${stem}.key`, parseKey);
+  if (!certificate.checkPrivateKey(key))
+    throw invalid(`${stem}.key is not the key of the first certificate in ${stem}.crt`);
+  return { certificate, intermediates, key };
+}
+
+/** Reads a serving pair and its optional `ca.crt`, and throws unless they are fit to serve now. */
+export function readCredentials(entries: Entries, now: number): Credentials {
+  const pair = readPair(entries, "tls");
+  const fault = validityFault(pair.certificate, now);
+  if (fault) throw invalid(`tls.crt ${fault}`);
+
+  const authorities = entries["ca.crt"]?.trim() ? readEntry(entries, "ca.crt", parseCertificates) : [];
+  if (authorities.length > 0 && !anchorOf(pair, authorities, now)) {
+    throw invalid(
+      "tls.crt is not signed by a valid CA in ca.crt; any intermediates belong in tls.crt, after the certificate",
+    );
+  }
+  return { pair, authorities };
+}
+
+function readEntry<T>(entries: Entries, name: keyof Entries, parse: (pem: string) => T): T {
+  const pem = entries[name];
+  if (pem === undefined) throw invalid(`${name} is missing`);
+  try {
+    return parse(pem);
+  } catch (error) {
+    throw invalid(`${name} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+function invalid(message: string): Failure {
+  return new Failure("InvalidCertificate", message);
+}

@@ -1,0 +1,53 @@
+import { dig, isRecord } from "../json.ts";
+import type { KubeObject } from "../kube/object.ts";
+import type { Entries } from "./entries.ts";
+import { type KeyPair, pemPairOf } from "./x509.ts";
+
+export const certificateSecretName: string = "holdfast-webhook-tls";
+/** Asks the replicas for a new `certificate`, or a new `ca` as well. The one that issues it removes the annotation. */
+export const rotateAnnotation: string = "holdfast.dev/rotate";
+
+const formatAnnotation = "holdfast.dev/format";
+const format = 1;
+
+export type RotationTarget = "certificate" | "ca";
+
+export interface StoredCertificates {
+  entries: Entries;
+  /** Whether Holdfast wrote the entries. */
+  issuedByUs: boolean;
+  /** Another program that keeps this Secret, so that we must not write to it. */
+  keptBy?: string;
+  requested?: RotationTarget;
+}
+
+export function readCertificateSecret(secret: KubeObject | undefined): StoredCertificates {
+  const annotations = secret?.metadata.annotations ?? {};
+  const data = dig(secret, "data");
+  const encoded = Object.entries(isRecord(data) ? data : {});
+  return {
+    entries: Object.fromEntries(
+      encoded.map(([name, value]) => [name, Buffer.from(String(value), "base64").toString()]),
+    ),
+    issuedByUs: formatAnnotation in annotations,
+    keptBy: keeperOf(annotations),
+    requested: (["certificate", "ca"] as const).find((target) => annotations[rotateAnnotation] === target),
+  };
+}
+
+function keeperOf(annotations: Record<string, string>): string | undefined {
+  if ("cert-manager.io/certificate-name" in annotations) return "cert-manager";
+  return Number(annotations[formatAnnotation]) > format ? "a later version of Holdfast" : undefined;
+}
+
+/** The Secret with new contents and no pending request. It keeps its `resourceVersion`, so one writer wins a race. */
+export function withCertificates(secret: KubeObject, authority: KeyPair, serving: KeyPair): KubeObject {
+  const { [rotateAnnotation]: _answered, ...annotations } = secret.metadata.annotations ?? {};
+  const [ca, tls] = [pemPairOf(authority), pemPairOf(serving)];
+  const entries = { "ca.crt": ca.cert, "ca.key": ca.key, "tls.crt": tls.cert, "tls.key": tls.key };
+  return {
+    ...secret,
+    metadata: { ...secret.metadata, annotations: { ...annotations, [formatAnnotation]: String(format) } },
+    data: Object.fromEntries(Object.entries(entries).map(([name, pem]) => [name, Buffer.from(pem).toString("base64")])),
+  };
+}
