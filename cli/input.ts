@@ -1,0 +1,34 @@
+import { readFile, stat } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { Failure } from "#shared/failure.ts";
+import type { KubeObject } from "#shared/kube/object.ts";
+import { distinctObjects, type Manifest, type Manifests, readManifests } from "#shared/render/manifests.ts";
+import { joinManifests, manifestFiles, readManifestFiles } from "#shared/render/raw.ts";
+import { Tree } from "#shared/render/tree.ts";
+import { decodeText } from "#shared/yaml/text.ts";
+
+export interface Input {
+  objects: KubeObject[];
+  /** The same objects, each with its `file:line`. */
+  manifests: Manifest[];
+  warnings: string[];
+}
+
+/** Reads the arguments of `-f`: files, folders with all that is below them, and `-` for standard input. */
+export async function readInput(paths: readonly string[], signal: AbortSignal): Promise<Input> {
+  const parts: Manifests[] = [];
+  for (const path of new Set(paths)) parts.push(await readPath(path, signal));
+  const { manifests, warnings } = joinManifests(parts);
+  return { objects: distinctObjects(manifests), manifests, warnings };
+}
+
+async function readPath(path: string, signal: AbortSignal): Promise<Manifests> {
+  if (path === "-") return readManifests(decodeText(await buffer(process.stdin), "stdin"), "stdin", { signal });
+  // Not through `Tree`, which follows links and so cannot find a pipe such as the shell's `<(…)`.
+  const stats = await stat(path).catch(() => {
+    throw new Failure("PathNotFound", `${path} does not exist`);
+  });
+  if (!stats.isDirectory()) return readManifests(decodeText(await readFile(path), path), path, { signal });
+  const tree = Tree.local();
+  return readManifestFiles(tree, await manifestFiles(tree, await tree.folder(path)), signal);
+}

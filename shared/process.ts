@@ -1,0 +1,115 @@
+import { spawn } from "node:child_process";
+import { availableParallelism } from "node:os";
+import { formatDuration } from "./duration.ts";
+import { Failure } from "./failure.ts";
+import { Lanes } from "./lanes.ts";
+import { formatBytes, MiB } from "./size.ts";
+
+export interface RunOptions {
+  signal: AbortSignal;
+  /** Counted from the start of the program, not from the time it spent waiting for its turn. */
+  timeoutMs: number;
+  /** The server the program talks to. Each has a queue of its own, so one that hangs delays only its own callers. */
+  peer?: string;
+  cwd?: string;
+  /** All that the program sees, besides `PATH` and the C locale. */
+  env?: Record<string, string>;
+  input?: string | Uint8Array;
+  maxOutputBytes?: number;
+}
+
+export interface Output {
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** A program ran and failed. What it printed may quote its input, so callers decide what of it users see. */
+export class ExitError extends Error {
+  readonly stderr: string;
+
+  constructor(program: string, status: number | string | null, stderr: string) {
+    super(`${program} ended with status ${status}`);
+    this.stderr = stderr;
+  }
+}
+
+const defaultMaxOutputBytes = 64 * MiB;
+const maxStderrChars = 64 * 1024;
+const local = new Lanes(Math.max(4, availableParallelism()));
+const remote = new Lanes(8);
+
+/**
+ * Runs a program with no shell and none of our environment. Throws `ExitError` when it fails, and a `Failure` with the
+ * reason `Timeout`, `LimitExceeded` or `ProgramMissing`. Nothing it started outlives the call.
+ */
+export function run(program: string, args: readonly string[], options: RunOptions): Promise<Output> {
+  const { peer, signal } = options;
+  return (peer === undefined ? local : remote).run(peer ?? "", signal, () => supervise(program, args, options));
+}
+
+function supervise(program: string, args: readonly string[], options: RunOptions): Promise<Output> {
+  const { signal, timeoutMs, cwd, input, maxOutputBytes = defaultMaxOutputBytes } = options;
+  return new Promise((resolve, reject) => {
+    const env = { PATH: process.env.PATH, LC_ALL: "C", ...options.env };
+    // A process group of its own lets us stop its helpers too, and leaves it no terminal to prompt on.
+    const child = spawn(program, args, { cwd, env, detached: true });
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    let stderr = "";
+    let stoppedBy: unknown;
+
+    const stop = (reason: unknown) => {
+      stoppedBy ??= reason;
+      killGroup(child.pid);
+      child.stdout.destroy();
+      child.stderr.destroy();
+    };
+    const onAbort = () => stop(signal.reason);
+    const timer = setTimeout(() => stop(tooSlow(program, options)), timeoutMs);
+    signal.addEventListener("abort", onAbort);
+
+    child.stdout.on("data", (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes > maxOutputBytes) stop(tooLoud(program, maxOutputBytes));
+      else chunks.push(chunk);
+    });
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      stderr = (stderr + text).slice(-maxStderrChars);
+    });
+    // A program may end without reading its input; its exit status tells the story.
+    child.stdin.on("error", () => {}).end(input);
+
+    child.on("error", (error: NodeJS.ErrnoException) => stop(error.code === "ENOENT" ? missing(program) : error));
+    child.on("exit", () => killGroup(child.pid));
+    child.on("close", (code, killedBy) => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", onAbort);
+      if (stoppedBy !== undefined) reject(stoppedBy);
+      else if (code !== 0) reject(new ExitError(program, code ?? killedBy, stderr));
+      else resolve({ stdout: Buffer.concat(chunks), stderr });
+    });
+  });
+}
+
+function killGroup(pid: number | undefined): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, "SIGKILL");
+  } catch {
+    // The group has already ended.
+  }
+}
+
+function tooSlow(program: string, { peer, timeoutMs }: RunOptions): Failure {
+  const waiting = peer ? ` while talking to ${peer}` : "";
+  return new Failure("Timeout", `${program} timed out after ${formatDuration(timeoutMs)}${waiting}`);
+}
+
+function tooLoud(program: string, limit: number): Failure {
+  return new Failure("LimitExceeded", `${program} wrote more than the limit of ${formatBytes(limit)}`, {
+    retry: false,
+  });
+}
+
+function missing(program: string): Failure {
+  return new Failure("ProgramMissing", `${program} was not found: install it and put it on the PATH`);
+}

@@ -1,0 +1,38 @@
+import { posix } from "node:path";
+import { limits, overLimit } from "./limits.ts";
+import { type Manifests, readManifests } from "./manifests.ts";
+import { checkTotalSize, type Entry, type Tree } from "./tree.ts";
+
+/** The `.yaml`, `.yml` and `.json` files below a folder. A file that links make visible twice counts once. */
+export async function manifestFiles(tree: Tree, folder: Entry): Promise<Entry[]> {
+  // macOS leaves a binary `._NAME` beside a file, and Emacs a dangling `.#NAME`.
+  const found = await tree.walk(folder, (path) => /^\.[_#]/.test(posix.basename(path)));
+  const named = found.filter(({ path }) => /\.(ya?ml|json)$/i.test(path));
+  const files = [...new Map(named.map((file) => [file.real, file])).values()];
+  checkTotalSize(files, folder.path);
+  return files;
+}
+
+/** The objects in some files. Those that hold something else, such as values or linter settings, give a warning. */
+export async function readManifestFiles(tree: Tree, files: readonly Entry[], signal: AbortSignal): Promise<Manifests> {
+  const parts: Manifests[] = [];
+  let count = 0;
+  for (const file of files) {
+    const part = await readManifestFile(tree, file, signal);
+    count += part.manifests.length;
+    if (count > limits.objects) throw overLimit("the number of objects", limits.objects);
+    parts.push(part);
+  }
+  return joinManifests(parts);
+}
+
+export function joinManifests(parts: readonly Manifests[]): Manifests {
+  return { manifests: parts.flatMap((part) => part.manifests), warnings: parts.flatMap((part) => part.warnings) };
+}
+
+async function readManifestFile(tree: Tree, file: Entry, signal: AbortSignal): Promise<Manifests> {
+  if (posix.basename(file.path) === "Chart.yaml") {
+    return { manifests: [], warnings: [`${file.path} describes a Helm chart and was skipped`] };
+  }
+  return readManifests(await tree.text(file), file.path, { signal, skipForeign: true });
+}

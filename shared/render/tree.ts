@@ -1,0 +1,131 @@
+import { lstat, readdir, readFile, realpath, stat } from "node:fs/promises";
+import { join, posix, relative } from "node:path";
+import type { Failure } from "../failure.ts";
+import { formatBytes } from "../size.ts";
+import { decodeText } from "../yaml/text.ts";
+import { invalid, limits, overLimit } from "./limits.ts";
+
+export interface Entry {
+  /** From the root, as the user would name it. */
+  path: string;
+  /** From the root, with links followed. */
+  real: string;
+  isFolder: boolean;
+  size: number;
+}
+
+/** A repository's files. Every read of a tenant's file goes through here, so no path or link leads outside. */
+export class Tree {
+  readonly #root: string;
+  readonly #confined: boolean;
+
+  private constructor(root: string, confined: boolean) {
+    this.#root = root;
+    this.#confined = confined;
+  }
+
+  static async open(root: string): Promise<Tree> {
+    const real = await realpath(root).catch(() => undefined);
+    if (!real || !(await stat(real)).isDirectory()) throw invalid(`${root} is not a folder`, "PathNotFound");
+    return new Tree(real, true);
+  }
+
+  /** The files of whoever runs the command line, by paths that may lead anywhere. */
+  static local(): Tree {
+    return new Tree(process.cwd(), false);
+  }
+
+  /** `undefined` when nothing is there. A path is taken from the root even when it starts with a slash. */
+  async find(asked: string): Promise<Entry | undefined> {
+    const path = this.#confined ? posix.join(".", asked).replace(/\/$/, "") : asked;
+    if (this.#leaves(path)) throw outside(`the path ${asked} leaves the repository`);
+    const location = this.#locate(path);
+    const target = await realpath(location).catch(() => undefined);
+    const real = target && (relative(this.#root, target) || ".");
+    if (target && real && !this.#leaves(real)) {
+      const stats = await stat(target);
+      return { path, real, isFolder: stats.isDirectory(), size: stats.size };
+    }
+    // A link to nothing and a link to the outside get one answer, which so tells nothing about the files out there.
+    const isAbsent = !target && (path === posix.dirname(path) || (await this.#isAbsent(path)));
+    if (isAbsent) return undefined;
+    throw outside(`${path} is a link that ${this.#confined ? "leaves the repository or " : ""}leads nowhere`);
+  }
+
+  async folder(path: string): Promise<Entry> {
+    const entry = await this.#get(path);
+    if (!entry.isFolder) throw invalid(`${entry.path} is a file, and a folder is expected`, "PathNotFound");
+    return entry;
+  }
+
+  async file(path: string): Promise<Entry> {
+    const entry = await this.#get(path);
+    if (entry.isFolder) throw invalid(`${entry.path} is a folder, and a file is expected`, "PathNotFound");
+    return entry;
+  }
+
+  async read(file: Entry): Promise<Buffer> {
+    if (file.size > limits.fileBytes) throw overLimit(`the size of ${file.path}`, formatBytes(limits.fileBytes));
+    return readFile(this.#locate(file.path));
+  }
+
+  async text(file: Entry): Promise<string> {
+    return decodeText(await this.read(file), file.path);
+  }
+
+  async names(folder: Entry): Promise<string[]> {
+    return (await readdir(this.#locate(folder.path))).filter((name) => name !== ".git").sort();
+  }
+
+  /** The files below a folder, in order of name. What `skip` picks is not looked at, so it may be a bad link. */
+  async walk(folder: Entry, skip: (path: string, isFolder: boolean) => boolean = () => false): Promise<Entry[]> {
+    const files: Entry[] = [];
+    let seen = 0;
+    const descend = async (parent: Entry, above: readonly string[]): Promise<void> => {
+      if (above.includes(parent.real)) throw invalid(`${parent.path} is a link to a folder that contains it`);
+      const children = await readdir(this.#locate(parent.path), { withFileTypes: true });
+      seen += children.length;
+      if (seen > limits.files) throw overLimit(`the number of files in ${folder.path}`, limits.files);
+      for (const child of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+        const path = posix.join(parent.path, child.name);
+        if (child.name === ".git" || skip(path, child.isDirectory())) continue;
+        const entry = await this.#get(path);
+        if (entry.isFolder) await descend(entry, [...above, parent.real]);
+        else files.push(entry);
+      }
+    };
+    await descend(folder, []);
+    return files;
+  }
+
+  async #get(path: string): Promise<Entry> {
+    const entry = await this.find(path);
+    if (entry) return entry;
+    throw invalid(`${path} does not exist${this.#confined ? " in the repository" : ""}`, "PathNotFound");
+  }
+
+  async #isAbsent(path: string): Promise<boolean> {
+    await this.find(posix.dirname(path));
+    return lstat(this.#locate(path)).then(
+      () => false,
+      () => true,
+    );
+  }
+
+  #leaves(path: string): boolean {
+    return this.#confined && (path === ".." || path.startsWith("../"));
+  }
+
+  #locate(path: string): string {
+    return posix.isAbsolute(path) ? path : join(this.#root, path);
+  }
+}
+
+export function checkTotalSize(files: readonly Entry[], folder: string): void {
+  if (files.reduce((sum, file) => sum + file.size, 0) <= limits.totalBytes) return;
+  throw overLimit(`the size of the files that ${folder} reads`, formatBytes(limits.totalBytes));
+}
+
+function outside(message: string): Failure {
+  return invalid(message, "PathRefused");
+}

@@ -1,0 +1,177 @@
+import { isAlias, isMap, isScalar, isSeq, LineCounter, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
+import { Failure } from "../failure.ts";
+import { isRecord, type JsonObject } from "../json.ts";
+import { type Plain, resolvePlain } from "./scalar.ts";
+import { syntaxFault, syntaxTrees } from "./syntax.ts";
+import { normalizeText } from "./text.ts";
+
+export interface ParseOptions {
+  /** By default a key given twice is an error. Charts rely on the last one winning, which gives a warning. */
+  lastKeyWins?: boolean;
+}
+
+export interface YamlDocument {
+  value: unknown;
+  line: number;
+  /** The line of each entry of a top-level `items`. */
+  itemLines?: number[];
+}
+
+export interface YamlStream {
+  /** Without the empty ones. */
+  documents: YamlDocument[];
+  warnings: string[];
+}
+
+/** What the aliases of one stream may expand to: a value counts as one, plus one for every 16 characters. */
+const maxAliasedValues = 1_000_000;
+const maxDepth = 200;
+const standardTag = "tag:yaml.org,2002:";
+
+/** Reads YAML or JSON as kubectl does. Errors give `name:line` and quote no value. For large input see `readYaml`. */
+export function parseYaml(text: string, name: string, options: ParseOptions = {}): YamlStream {
+  return new Reader(name, options).read(normalizeText(text));
+}
+
+/** The value of a file that holds one document; `undefined` when it is empty. */
+export function parseYamlValue(text: string, name: string, options?: ParseOptions): unknown {
+  return onlyValue(parseYaml(text, name, options), name);
+}
+
+export function onlyValue({ documents: [first, second] }: YamlStream, name: string): unknown {
+  if (!second) return first?.value;
+  throw new Failure("InvalidYAML", `${name}:${second.line}: a second document starts here, and only one is expected`, {
+    retry: false,
+  });
+}
+
+class Reader {
+  readonly #name: string;
+  readonly #options: ParseOptions;
+  readonly #lines = new LineCounter();
+  readonly #warnings = new Set<string>();
+  readonly #anchors = new Map<string, { value: unknown; weight: number }>();
+  #weight = 0;
+  #aliased = 0;
+
+  constructor(name: string, options: ParseOptions) {
+    this.#name = name;
+    this.#options = options;
+  }
+
+  read(text: string): YamlStream {
+    const documents: YamlDocument[] = [];
+    for (const tree of syntaxTrees(text, this.#lines)) {
+      const fault = syntaxFault(tree);
+      if (fault) throw this.#fault(fault.offset, fault.cause);
+      this.#anchors.clear();
+      const value = this.#value(tree.contents, "", 0);
+      if (value === null || !tree.contents) continue;
+      const items = isMap(tree.contents) ? tree.contents.get("items") : undefined;
+      documents.push({
+        value,
+        line: this.#line(tree.contents.range[0]),
+        ...(isSeq<ParsedNode>(items) && { itemLines: items.items.map((item) => this.#line(item.range[0])) }),
+      });
+    }
+    return { documents, warnings: [...this.#warnings] };
+  }
+
+  #value(node: ParsedNode | null, key: string, depth: number): unknown {
+    if (!node) return null;
+    if (depth > maxDepth) throw this.#fault(node.range[0], `it is nested more than ${maxDepth} deep`, "LimitExceeded");
+    if (isAlias(node)) return this.#expand(node.source, node.range[0]);
+    const before = this.#weight++;
+    let value: unknown;
+    if (isScalar(node)) value = this.#scalar(node, key);
+    else if (isMap(node)) value = this.#map(node, depth);
+    else value = node.items.map((item) => this.#value(item, key, depth + 1));
+    if (node.anchor) this.#anchors.set(node.anchor, { value, weight: this.#weight - before });
+    return value;
+  }
+
+  #expand(anchor: string, offset: number): unknown {
+    const target = this.#anchors.get(anchor);
+    if (!target) throw this.#fault(offset, "an alias names no earlier anchor: quote a value that starts with *");
+    this.#weight += target.weight;
+    this.#aliased += target.weight;
+    if (this.#aliased > maxAliasedValues) {
+      throw this.#fault(offset, `aliases expand to more than the limit of ${maxAliasedValues} values`, "LimitExceeded");
+    }
+    return structuredClone(target.value);
+  }
+
+  #scalar(node: Scalar.Parsed, key: string): unknown {
+    this.#weight += node.source.length >> 4;
+    const value = resolveScalar(node);
+    // The bounds in a CRD's schema are floats to the API server, so it would round them too.
+    if (typeof value === "bigint" && (key === "maximum" || key === "minimum")) return Number(value);
+    if (typeof value === "bigint")
+      throw this.#fault(node.range[0], "an integer above 2^53 would lose digits: quote it");
+    if (typeof value === "number" && !Number.isFinite(value)) {
+      throw this.#fault(node.range[0], "JSON has no infinity and no NaN: quote the value");
+    }
+    return value;
+  }
+
+  #map(node: YAMLMap.Parsed, depth: number): JsonObject {
+    const entries = new Map<string, unknown>();
+    const written = new Map<string, number>();
+    for (const { key: keyNode, value: valueNode } of node.items) {
+      const offset = keyNode.range[0];
+      if (isScalar(keyNode) && keyNode.type === "PLAIN" && keyNode.source === "<<") {
+        for (const [key, value] of this.#merged(this.#value(valueNode, "", depth + 1), offset)) {
+          if (written.has(key)) this.#warn(offset, `as in kubectl, the merge overrides the key "${key}" above it`);
+          entries.set(key, value);
+        }
+        continue;
+      }
+      const key = this.#key(keyNode, depth);
+      const first = written.get(key);
+      if (first !== undefined) this.#repeated(key, first, offset);
+      written.set(key, offset);
+      entries.set(key, this.#value(valueNode, key, depth + 1));
+    }
+    return Object.fromEntries(entries);
+  }
+
+  #key(node: ParsedNode, depth: number): string {
+    const key = isScalar(node) && !node.anchor ? resolveScalar(node) : this.#value(node, "", depth + 1);
+    if (typeof key !== "object") return String(key as Plain);
+    throw this.#fault(node.range[0], "a key is empty, a list or a map: quote it, or render the {{ template }} first");
+  }
+
+  #merged(value: unknown, offset: number): [string, unknown][] {
+    const maps: unknown[] = Array.isArray(value) ? value : [value];
+    if (!maps.every(isRecord)) throw this.#fault(offset, "<< merges only a map or a list of maps");
+    return maps.toReversed().flatMap((map) => Object.entries(map));
+  }
+
+  #repeated(key: string, first: number, offset: number): void {
+    const cause = `the key ${JSON.stringify(key)} is given twice, here and at ${this.#place(first)}`;
+    if (!this.#options.lastKeyWins) throw this.#fault(offset, `${cause}: remove one`);
+    this.#warn(offset, `${cause}; the last one wins`);
+  }
+
+  #warn(offset: number, cause: string): void {
+    this.#warnings.add(`${this.#place(offset)}: ${cause}`);
+  }
+
+  #fault(offset: number, cause: string, reason = "InvalidYAML"): Failure {
+    return new Failure(reason, `${this.#place(offset)}: ${cause}`, { retry: false });
+  }
+
+  #place(offset: number): string {
+    return `${this.#name}:${this.#line(offset)}`;
+  }
+
+  #line(offset: number): number {
+    return this.#lines.linePos(offset).line;
+  }
+}
+
+function resolveScalar({ source, type, tag }: Scalar.Parsed): Plain {
+  if (tag === undefined) return type === "PLAIN" ? resolvePlain(source) : source;
+  if (tag === `${standardTag}binary`) return Buffer.from(source, "base64").toString();
+  return ["int", "float", "bool", "null"].some((name) => tag === standardTag + name) ? resolvePlain(source) : source;
+}

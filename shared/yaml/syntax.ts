@@ -1,0 +1,60 @@
+import { Composer, type Document, type ErrorCode, Lexer, type LineCounter, Parser, type YAMLError } from "yaml";
+
+/** The library's own messages quote the source, which may be a secret. */
+const causes: Partial<Record<ErrorCode, string>> = {
+  BAD_ALIAS: "an alias or anchor has no valid name: quote a value that starts with * or &",
+  BAD_DQ_ESCAPE: "a backslash in double quotes starts no known escape: double it, or use single quotes",
+  BAD_INDENT: "the indentation is wrong, or a bracket is not closed",
+  BAD_SCALAR_START: "a value starts with a character that YAML reserves: quote it",
+  BLOCK_AS_IMPLICIT_KEY: 'the indentation is wrong here or on the next line, or a value with ": " in it needs quotes',
+  BLOCK_IN_FLOW: "an indented block stands inside brackets",
+  KEY_OVER_1024_CHARS: "a key is longer than 1024 characters",
+  MISSING_CHAR: 'the indentation is wrong, or a closing quote, a comma, a ": " or a "- " is missing',
+  MULTILINE_IMPLICIT_KEY: 'the indentation is wrong, or a ": " is missing after a key',
+  RESOURCE_EXHAUSTION: "it is nested too deeply",
+  TAB_AS_INDENT: "it is indented with a tab: use spaces",
+  UNEXPECTED_TOKEN: "there is text where none can stand: check the indentation, quotes and brackets",
+};
+
+/** The syntax trees of a stream, one at a time, with every scalar still text. */
+export function* syntaxTrees(text: string, lines: LineCounter): Generator<Document.Parsed> {
+  const parser = new Parser(lines.addNewLine);
+  const composer = new Composer({ schema: "failsafe", resolveKnownTags: false, uniqueKeys: false });
+  lines.addNewLine(0);
+  for (const lexeme of lenientLexer().lex(text)) {
+    for (const token of parser.next(lexeme)) yield* composer.next(token);
+  }
+  for (const token of parser.end()) yield* composer.next(token);
+  yield* composer.end();
+}
+
+/** The first fault that kubectl would not overlook. */
+export function syntaxFault({ errors }: Document.Parsed): { offset: number; cause: string } | undefined {
+  const error = errors.find((candidate) => !isTolerated(candidate));
+  return error && { offset: error.pos[0], cause: `not valid YAML: ${causes[error.code] ?? "check the syntax here"}` };
+}
+
+function isTolerated({ message }: YAMLError): boolean {
+  return message.startsWith("Comments must be separated from other tokens");
+}
+
+/**
+ * kubectl lets the lines inside quotes or brackets have any indentation, and real charts rely on it. The library has no
+ * option for that, so we lift its minimum while it reads those two forms. The comparison with kubectl pins this.
+ */
+function lenientLexer(): Lexer {
+  const lexer = new Lexer();
+  type Step = "parseQuotedScalar" | "parseFlowCollection";
+  const internals = lexer as unknown as { indentNext: number } & Record<Step, () => Generator<string, unknown>>;
+  for (const step of ["parseQuotedScalar", "parseFlowCollection"] as const) {
+    const strict = internals[step].bind(lexer);
+    internals[step] = function* () {
+      const minimum = internals.indentNext;
+      internals.indentNext = 0;
+      const next = yield* strict();
+      internals.indentNext = minimum;
+      return next;
+    };
+  }
+  return lexer;
+}

@@ -1,0 +1,4 @@
+import { serve } from "../offload.ts";
+import { parseYaml } from "./parse.ts";
+
+serve((task: Parameters<typeof parseYaml>) => parseYaml(...task));
