@@ -1,0 +1,20 @@
+export interface RecordId {
+  /** Such as `App team/shop`. */
+  name: string;
+  /** The UIDs whose lives it shares. A record written under others reads as absent, and is replaced on save. */
+  boundTo: string[];
+}
+
+/** Named JSON values that are saved together. */
+export interface StoredRecord {
+  /** The names of its parts; none for a record that does not exist yet. */
+  readonly parts: readonly string[];
+  read<T>(part: string): Promise<T | undefined>;
+  /** Writes `changed` and drops the parts in `removed`, all or nothing. Throws if somebody else wrote meanwhile. */
+  save(changed: Record<string, unknown>, removed?: readonly string[]): Promise<void>;
+}
+
+export interface RecordStore {
+  open(id: RecordId): Promise<StoredRecord>;
+  remove(name: string): Promise<void>;
+}
