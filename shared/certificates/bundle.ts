@@ -3,7 +3,7 @@ import { dig } from "../json.ts";
 import type { KindRef, KubeObject } from "../kube/object.ts";
 import { fingerprintOf, pemOf, readableCertificates } from "./x509.ts";
 
-export const configurationName: string = "holdfast";
+export const configurationName = "holdfast";
 export const configurationKinds: readonly KindRef[] = ["Validating", "Mutating"].map((prefix) => ({
   apiVersion: "admissionregistration.k8s.io/v1",
   kind: `${prefix}WebhookConfiguration`,

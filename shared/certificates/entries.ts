@@ -11,6 +11,9 @@ export interface Credentials {
   authorities: X509Certificate[];
 }
 
+/** The OIDs of serverAuth and anyExtendedKeyUsage. */
+const serverUsages = ["1.3.6.1.5.5.7.3.1", "2.5.29.37.0"];
+
 /** Reads `tls.crt` and `tls.key`, or `ca.crt` and `ca.key`. */
 export function readPair(entries: Entries, stem: "tls" | "ca"): KeyPair {
   const [certificate, ...intermediates] = readEntry(entries, `${stem}.crt`, parseCertificates);
@@ -25,6 +28,10 @@ export function readCredentials(entries: Entries, now: number): Credentials {
   const pair = readPair(entries, "tls");
   const fault = validityFault(pair.certificate, now);
   if (fault) throw invalid(`tls.crt ${fault}`);
+
+  if (pair.certificate.keyUsage?.some((usage) => serverUsages.includes(usage)) === false) {
+    throw invalid("tls.crt is not for servers: its extended key usage lacks serverAuth");
+  }
 
   const authorities = entries["ca.crt"]?.trim() ? readEntry(entries, "ca.crt", parseCertificates) : [];
   if (authorities.length > 0 && !anchorOf(pair, authorities, now)) {

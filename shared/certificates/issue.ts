@@ -5,7 +5,7 @@ import forge from "node-forge";
 import { expiryOf, type KeyPair, pemPairOf } from "./x509.ts";
 
 /** Certificates start an hour in the past, so that a peer whose clock is behind accepts them. */
-export const backdateMs: number = 3_600_000;
+export const backdateMs = 3_600_000;
 
 export interface Term {
   now: number;

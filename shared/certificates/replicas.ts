@@ -1,15 +1,15 @@
 import type { X509Certificate } from "node:crypto";
 import { z } from "zod";
 import { dig } from "../json.ts";
-import type { KindRef, KubeObject } from "../kube/object.ts";
+import { leaseKind } from "../kube/kinds.ts";
+import type { KubeObject } from "../kube/object.ts";
 import { expiryOf, fingerprintOf } from "./x509.ts";
 
 // Each webhook replica says what it serves in a Lease of its own. That is how the replicas know when an old CA may go,
 // and how the command line knows that a rotation is over, without a route to any pod.
 
-export const leaseKind: KindRef = { apiVersion: "coordination.k8s.io/v1", kind: "Lease" };
-export const replicaLabel: string = "holdfast.dev/webhook-replica";
-export const replicaLeaseMs: number = 30_000;
+export const replicaLabel = "holdfast.dev/webhook-replica";
+export const replicaLeaseMs = 30_000;
 
 const reportAnnotation = "holdfast.dev/certificates";
 
@@ -18,6 +18,8 @@ const report = z.object({
   /** Where an operator's own certificate comes from; absent when Holdfast issues it. */
   provider: z.string().optional(),
   serving: summary.optional(),
+  /** The CA that vouches for it. */
+  ca: summary.optional(),
   /** Fingerprints of the CAs behind what the replica serves and what it is about to serve. */
   needs: z.array(z.string()),
   /** Why the replica is not serving the newest certificate. */

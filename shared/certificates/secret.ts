@@ -1,11 +1,10 @@
-import { dig, isRecord } from "../json.ts";
-import type { KubeObject } from "../kube/object.ts";
+import { type Secret, secretKind, secretValues } from "../kube/kinds.ts";
+import type { ObjectRef } from "../kube/object.ts";
 import type { Entries } from "./entries.ts";
 import { type KeyPair, pemPairOf } from "./x509.ts";
 
-export const certificateSecretName: string = "holdfast-webhook-tls";
 /** Asks the replicas for a new `certificate`, or a new `ca` as well. The one that issues it removes the annotation. */
-export const rotateAnnotation: string = "holdfast.dev/rotate";
+export const rotateAnnotation = "holdfast.dev/rotate";
 
 const formatAnnotation = "holdfast.dev/format";
 const format = 1;
@@ -21,14 +20,14 @@ export interface StoredCertificates {
   requested?: RotationTarget;
 }
 
-export function readCertificateSecret(secret: KubeObject | undefined): StoredCertificates {
+export function certificateSecretRef(namespace: string): ObjectRef {
+  return { ...secretKind, namespace, name: "holdfast-webhook-tls" };
+}
+
+export function readCertificateSecret(secret: Secret | undefined): StoredCertificates {
   const annotations = secret?.metadata.annotations ?? {};
-  const data = dig(secret, "data");
-  const encoded = Object.entries(isRecord(data) ? data : {});
   return {
-    entries: Object.fromEntries(
-      encoded.map(([name, value]) => [name, Buffer.from(String(value), "base64").toString()]),
-    ),
+    entries: secret ? secretValues(secret) : {},
     issuedByUs: formatAnnotation in annotations,
     keptBy: keeperOf(annotations),
     requested: (["certificate", "ca"] as const).find((target) => annotations[rotateAnnotation] === target),
@@ -41,7 +40,7 @@ function keeperOf(annotations: Record<string, string>): string | undefined {
 }
 
 /** The Secret with new contents and no pending request. It keeps its `resourceVersion`, so one writer wins a race. */
-export function withCertificates(secret: KubeObject, authority: KeyPair, serving: KeyPair): KubeObject {
+export function withCertificates(secret: Secret, authority: KeyPair, serving: KeyPair): Secret {
   const { [rotateAnnotation]: _answered, ...annotations } = secret.metadata.annotations ?? {};
   const [ca, tls] = [pemPairOf(authority), pemPairOf(serving)];
   const entries = { "ca.crt": ca.cert, "ca.key": ca.key, "tls.crt": tls.cert, "tls.key": tls.key };

@@ -67,6 +67,13 @@ export function planBundle(
   return distinct([...own, ...kept]);
 }
 
+export interface Observation extends Trust {
+  /** Fingerprints of the CAs that may leave the bundles. */
+  retired: Set<string>;
+  /** Whether others soon will. */
+  retiring: boolean;
+}
+
 /** Follows the bundles over time, on this replica's own clock. */
 export class TrustTracker {
   readonly #published: Streaks;
@@ -77,23 +84,24 @@ export class TrustTracker {
     this.#unneeded = new Streaks(propagationMs);
   }
 
-  observe(
-    configurations: readonly KubeObject[],
-    needed: readonly string[],
-    now: number,
-  ): Trust & { retired: Set<string> } {
+  /** `needed` holds the fingerprints of the CAs that some replica relies on, and is absent when that is not known. */
+  observe(configurations: readonly KubeObject[], needed: readonly string[] | undefined, now: number): Observation {
     const bundles = configurations.flatMap(bundlesOf);
     const published = inEvery(bundles);
     const settled = this.#published.observe(published.map(fingerprintOf), now);
-    const unneeded = bundles
-      .flat()
-      .map(fingerprintOf)
-      .filter((fingerprint) => !needed.includes(fingerprint));
+    const unneeded = needed
+      ? bundles
+          .flat()
+          .map(fingerprintOf)
+          .filter((ca) => !needed.includes(ca))
+      : [];
+    const retired = this.#unneeded.observe(unneeded, now);
     return {
       hosts: [...new Set(configurations.flatMap(hostsOf))],
       published,
       settled: published.filter((ca) => settled.has(fingerprintOf(ca))),
-      retired: this.#unneeded.observe(unneeded, now),
+      retired,
+      retiring: unneeded.some((ca) => !retired.has(ca)),
     };
   }
 }

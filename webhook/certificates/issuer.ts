@@ -1,0 +1,77 @@
+import type { Logger } from "pino";
+import { type Credentials, readCredentials } from "#shared/certificates/entries.ts";
+import { issueAuthority, issueServing } from "#shared/certificates/issue.ts";
+import { planRotation, type RotationStep } from "#shared/certificates/rotation.ts";
+import { certificateSecretRef, readCertificateSecret, withCertificates } from "#shared/certificates/secret.ts";
+import { fingerprintOf } from "#shared/certificates/x509.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import { ignoring } from "#shared/kube/errors.ts";
+import { type Secret, secretKind } from "#shared/kube/kinds.ts";
+import { keyOf, nameOf, type ObjectRef } from "#shared/kube/object.ts";
+import type { CertificateFlags } from "./flags.ts";
+import type { CertificateSource } from "./source.ts";
+
+const serviceName = "holdfast-webhook";
+
+export interface IssuerOptions {
+  client: KubeClient;
+  flags: CertificateFlags & { namespace: string };
+  secrets: { get(key: string): Secret | undefined };
+  log: Logger;
+}
+
+/** Holdfast's own CA and certificate. Every replica keeps the one Secret in order, and the first to write wins. */
+export class Issuer implements CertificateSource {
+  provider: string | undefined;
+  readonly #options: IssuerOptions;
+  readonly #ref: ObjectRef;
+  readonly #names: string[];
+
+  constructor(options: IssuerOptions) {
+    const { namespace, tlsSan = [] } = options.flags;
+    this.#options = options;
+    this.#ref = certificateSecretRef(namespace);
+    this.#names = [...new Set([`${serviceName}.${namespace}.svc`, ...tlsSan])];
+  }
+
+  async maintain(now: number): Promise<boolean> {
+    const plan = this.#plan(this.#cached(), now);
+    this.provider = plan.step === "leave" ? `${nameOf(this.#ref)}, kept by ${plan.keptBy}` : undefined;
+    if (plan.step === "keep" || plan.step === "leave") return false;
+    // The cache may trail another replica's write, or our own.
+    await this.#issue(await this.#live(), now);
+    return true;
+  }
+
+  async read(now: number): Promise<Credentials> {
+    return readCredentials(readCertificateSecret(this.#cached()).entries, now);
+  }
+
+  #plan(secret: Secret | undefined, now: number): RotationStep {
+    return planRotation(readCertificateSecret(secret), this.#names, now);
+  }
+
+  #cached(): Secret | undefined {
+    return this.#options.secrets.get(keyOf(this.#ref));
+  }
+
+  async #live(): Promise<Secret> {
+    const { client } = this.#options;
+    const { namespace, name } = this.#ref;
+    // RBAC can confine an apply to one name, which it cannot do for a POST. The other Secrets here are the controller's records.
+    return (await client.get(this.#ref)) ?? client.apply({ ...secretKind, metadata: { namespace, name } });
+  }
+
+  async #issue(secret: Secret, now: number): Promise<void> {
+    const { client, flags, log } = this.#options;
+    const plan = this.#plan(secret, now);
+    if (plan.step === "keep" || plan.step === "leave") return;
+
+    const authority =
+      plan.step === "issue-ca" ? await issueAuthority({ now, lifetimeMs: flags.caLifetime }) : plan.authority;
+    const serving = await issueServing(authority, plan.names, { now, lifetimeMs: flags.certificateLifetime });
+    const won = await client.replace(withCertificates(secret, authority, serving)).catch(ignoring(404, 409));
+    const what = plan.step === "issue-ca" ? "a CA and a certificate" : "a certificate";
+    if (won) log.info({ fingerprint: fingerprintOf(serving.certificate) }, `issued ${what}: ${plan.reason}`);
+  }
+}

@@ -1,0 +1,139 @@
+import { createServer, type Server } from "node:https";
+import type { AddressInfo } from "node:net";
+import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from "express";
+import type { Logger } from "pino";
+import { pause } from "#shared/async.ts";
+import { type KeyPair, pemPairOf } from "#shared/certificates/x509.ts";
+import { dig } from "#shared/json.ts";
+import type { Address } from "#shared/service/flags.ts";
+import { listen } from "#shared/service/service.ts";
+import type { AdmissionRequest, Handler } from "./admission/review.ts";
+
+export interface AdmissionServerOptions {
+  /** By URL path. A handler's signal aborts when the API server stops waiting for the answer. */
+  handlers: Record<string, Handler>;
+  log: Logger;
+  /** How long a client has for the TLS handshake, and again for sending a whole request. */
+  receiveTimeoutMs?: number;
+}
+
+const envelope = { apiVersion: "admission.k8s.io/v1", kind: "AdmissionReview" };
+
+// An object reaches 3 MiB and the review of an update carries two.
+const bodyLimit = 8 * 1024 * 1024;
+// The API server drops a connection after 90 idle seconds. If we closed first, a request could cross with the close.
+const keepAliveMs = 120_000;
+// The longest that an API server can be told to wait for a webhook.
+const longestReviewMs = 30_000;
+
+/** Carries AdmissionReviews over HTTPS. It decides nothing about them. */
+export class AdmissionServer {
+  readonly #server: Server;
+  readonly #log: Logger;
+  #draining = false;
+
+  constructor({ handlers, log, receiveTimeoutMs = 5000 }: AdmissionServerOptions) {
+    this.#log = log;
+    const limits = {
+      handshakeTimeout: receiveTimeoutMs,
+      headersTimeout: receiveTimeoutMs,
+      requestTimeout: receiveTimeoutMs,
+      connectionsCheckingInterval: receiveTimeoutMs / 5,
+      keepAliveTimeout: keepAliveMs,
+    };
+    this.#server = createServer(limits, this.#routes(handlers));
+    this.#server.on("tlsClientError", (error) => log.debug({ err: error }, "TLS handshake failed"));
+  }
+
+  /** Presents `pair` on new connections. Open ones carry on. */
+  useCertificate(pair: KeyPair): void {
+    this.#server.setSecureContext({ ...pemPairOf(pair), minVersion: "TLSv1.2" });
+  }
+
+  /** Resolves to the port, which the system picks when given 0. */
+  async listen(address: Address): Promise<number> {
+    await listen(this.#server, address);
+    return (this.#server.address() as AddressInfo).port;
+  }
+
+  /**
+   * Stops without failing a request. A pod gets SIGTERM before it has left its Service's endpoints, so we go on answering for
+   * `delayMs`, each time asking the client to reconnect, and then finish what is in flight.
+   */
+  async drain(delayMs: number): Promise<void> {
+    this.#draining = true;
+    await pause(delayMs);
+    const deadline = setTimeout(() => this.#server.closeAllConnections(), longestReviewMs);
+    await new Promise((resolve) => this.#server.close(resolve));
+    clearTimeout(deadline);
+  }
+
+  #routes(handlers: Record<string, Handler>): Express {
+    const app = express().disable("etag").disable("x-powered-by");
+    const readBody = express.json({ limit: bodyLimit, inflate: false });
+    for (const [path, handler] of Object.entries(handlers)) {
+      app.post(path, this.#screen, readBody, this.#review(handler));
+      app.all(path, (_request, response) =>
+        this.#refuse(response.set("allow", "POST"), 405, "send an AdmissionReview by POST"),
+      );
+    }
+    app.use((_request, response) => this.#refuse(response, 404, `the paths are ${Object.keys(handlers).join(", ")}`));
+    return app.use(this.#onError);
+  }
+
+  /** Refuses on the headers alone where it can: the body parser would read a body to its end before objecting to its size. */
+  readonly #screen: RequestHandler = (request, response, next) => {
+    if (Number(request.get("content-length")) > bodyLimit)
+      return this.#refuse(response, 413, "the review is larger than 8 MiB");
+    if (request.is("application/json") === false)
+      return this.#refuse(response, 415, "the content type must be application/json");
+    next();
+  };
+
+  #review(handler: Handler): RequestHandler {
+    return async ({ body }, response) => {
+      const fault = faultOf(body);
+      if (fault) return this.#refuse(response, 400, `not an AdmissionReview: ${fault}`);
+
+      const { request } = body as { request: AdmissionRequest };
+      const abandoned = new AbortController();
+      response.on("close", () => response.writableEnded || abandoned.abort());
+      const answer = await handler(request, abandoned.signal);
+      this.#closeIfDraining(response).json({ ...envelope, response: { ...answer, uid: request.uid } });
+    };
+  }
+
+  readonly #onError: ErrorRequestHandler = (error: unknown, request, response, _next) => {
+    // The parser's own message quotes the body, which may hold secrets.
+    if (dig(error, "type") === "entity.parse.failed")
+      return this.#refuse(response, 400, "the body is not a JSON object");
+    if (isClientError(error)) return this.#refuse(response, error.status, error.message);
+    this.#log.error({ err: error, path: request.path }, "review failed");
+    this.#closeIfDraining(response)
+      .status(500)
+      .type("text")
+      .send("the review failed; the webhook's log has the cause\n");
+  };
+
+  #refuse(response: Response, status: number, message: string): void {
+    this.#log.warn({ status, client: response.req.socket.remoteAddress }, `request refused: ${message}`);
+    this.#closeIfDraining(response).status(status).type("text").send(`${message}\n`);
+  }
+
+  #closeIfDraining(response: Response): Response {
+    return this.#draining ? response.set("connection", "close") : response;
+  }
+}
+
+function faultOf(body: unknown): string | undefined {
+  const wrong = Object.entries(envelope).find(([field, value]) => dig(body, field) !== value);
+  if (wrong) return `${wrong[0]} must be ${wrong[1]}`;
+  const required = [["uid"], ["operation"], ["kind", "kind"]];
+  const missing = required.find((path) => typeof dig(body, "request", ...path) !== "string");
+  return missing && `request.${missing.join(".")} must be a string`;
+}
+
+/** What the body parser throws at a request it will not read. */
+function isClientError(error: unknown): error is Error & { status: number } {
+  return error instanceof Error && "expose" in error && error.expose === true;
+}
