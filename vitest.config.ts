@@ -1,7 +1,12 @@
 import { defineConfig } from "vitest/config";
 
+// A suite's first `useTools` may have to fetch.
+const hookTimeout = 300_000;
+
 export default defineConfig({
   test: {
+    // Integration tests mostly wait, so even two cores are better used by several files at once.
+    maxWorkers: 3,
     projects: [
       {
         test: {
@@ -9,8 +14,19 @@ export default defineConfig({
           include: ["{shared,webhook,controller,cli,hack,deploy}/**/*.test.ts"],
           globalSetup: "test/support/setup-tools.ts",
           testTimeout: 60_000,
-          // A suite's first `useTools` may have to fetch.
-          hookTimeout: 300_000,
+          hookTimeout,
+        },
+      },
+      {
+        test: {
+          name: "integration",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/e2e/**"],
+          globalSetup: "test/support/setup-cluster.ts",
+          testTimeout: 180_000,
+          hookTimeout,
+          maxConcurrency: 8,
+          expect: { poll: { timeout: 60_000, interval: 100 } },
         },
       },
     ],

@@ -1,0 +1,22 @@
+import type { KubeObject } from "#shared/kube/object.ts";
+
+const rbac = "rbac.authorization.k8s.io";
+
+/** The services' accounts and rights, for the chart and the local cluster alike. */
+export function accessObjects(namespace: string): KubeObject[] {
+  return [
+    { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "holdfast-webhook", namespace } },
+    { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "holdfast-controller", namespace } },
+    binding("ClusterRole", "cluster-admin", "holdfast-controller", namespace),
+  ];
+}
+
+function binding(kind: "Role" | "ClusterRole", role: string, account: string, namespace: string): KubeObject {
+  return {
+    apiVersion: `${rbac}/v1`,
+    kind: `${kind}Binding`,
+    metadata: kind === "Role" ? { name: account, namespace } : { name: account },
+    roleRef: { apiGroup: rbac, kind, name: role },
+    subjects: [{ kind: "ServiceAccount", name: account, namespace }],
+  };
+}
