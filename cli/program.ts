@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { command } from "#shared/service/flags.ts";
+import { addCerts } from "./commands/certs.ts";
 
 /** Each adds its commands to the program. */
-const commands: ((program: Command) => void)[] = [];
+const commands: ((program: Command) => void)[] = [addCerts];
 
 export function program(): Command {
   const holdfast = command("holdfast", "Continuous delivery for Kubernetes.");

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Entries, readCredentials } from "#shared/certificates/entries.ts";
+import { decodeText } from "#shared/yaml/text.ts";
 import type { CertificateSource } from "./source.ts";
 
 /** An operator's own certificate. It is read afresh each time: a kubelet swaps symlinks, which a file watch would miss. */
@@ -18,7 +19,7 @@ export function mountedFiles(directory: string): CertificateSource {
 
 async function readIfPresent(path: string): Promise<string | undefined> {
   try {
-    return await readFile(path, "utf8");
+    return decodeText(await readFile(path), path);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
     throw error;

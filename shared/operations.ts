@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto";
+import type { Deployable, Operation, OperationState } from "./api/deployable.ts";
+import { annotations } from "./api/names.ts";
+import type { KubeClient } from "./kube/client.ts";
+import { refOf } from "./kube/object.ts";
+
+// How every client of ours, command line or HTTP API, asks something of a deployable resource.
+
+/** The webhook adds `triggeredBy`. */
+export type OperationRequest = Pick<Operation, "kind" | "id" | "revision" | "objectHash" | "pruneFirst"> & {
+  /** For Rollback: run even if the resource is frozen, and leave it frozen. */
+  freeze?: boolean;
+};
+
+/** Not `holdfast`, or the engine would take these fields for its own where one App deploys another. */
+const manager = "holdfast-operations";
+
+/** Writes the operation, and returns the resource as stored. */
+export function requestOperation(
+  client: KubeClient,
+  resource: Deployable,
+  request: OperationRequest,
+): Promise<Deployable> {
+  const { freeze, id = randomUUID(), ...fields } = request;
+  const operation: Operation = {
+    ...fields,
+    id,
+    initiatedAt: freshTimestamp(resource),
+    overrideFreeze: freeze || undefined,
+  };
+  // A merge patch would leave the last operation's revision or hash on this one. One write leaves no gap for an automated sync.
+  const patch = [
+    { op: "add", path: "/spec/operation", value: operation },
+    ...(freeze ? [{ op: "add", path: "/spec/freeze", value: true }] : []),
+  ];
+  return client.patch(refOf(resource), patch, { manager });
+}
+
+export function setFreeze(client: KubeClient, resource: Deployable, freeze: boolean): Promise<Deployable> {
+  return client.patch(refOf(resource), { spec: { freeze } }, { manager });
+}
+
+/** Asks the controller to read the source again. It answers by echoing the returned value in `status.lastHandledRefresh`. */
+export async function requestRefresh(client: KubeClient, resource: Deployable): Promise<string> {
+  const value = new Date().toISOString();
+  await client.patch(refOf(resource), { metadata: { annotations: { [annotations.refresh]: value } } }, { manager });
+  return value;
+}
+
+/** What has become of an operation: its state, or why the resource shows none. */
+export function answerTo(
+  { spec, status }: Deployable,
+  { initiatedAt }: Operation,
+): OperationState | "Queued" | "Replaced" {
+  const state = status?.operationState;
+  if (state && state.initiatedAt === initiatedAt) return state;
+  return spec.operation?.initiatedAt === initiatedAt && status?.lastHandledOperation !== initiatedAt
+    ? "Queued"
+    : "Replaced";
+}
+
+let lastIssued = 0;
+
+/** An operation runs only if its `initiatedAt` is new, so two requests in one millisecond must not share it. */
+function freshTimestamp({ spec }: Deployable): string {
+  lastIssued = Math.max(Date.now(), lastIssued + 1);
+  if (lastIssued === Date.parse(spec.operation?.initiatedAt ?? "")) lastIssued++;
+  return new Date(lastIssued).toISOString();
+}
