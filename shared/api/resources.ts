@@ -1,8 +1,9 @@
 import { appResource } from "./app.ts";
 import type { ResourceDefinition } from "./resource.ts";
+import { secretStoreResource } from "./secret-store.ts";
 
 /** Every kind that we define. CRDs, webhook rules and roles are derived from this list. */
-export const resources: ResourceDefinition[] = [appResource];
+export const resources: ResourceDefinition[] = [appResource, secretStoreResource];
 
 export const deployableResources: ResourceDefinition[] = resources.filter((resource) => resource.deployable);
 
