@@ -31,7 +31,7 @@ export async function rotate(
   const annotations = { [rotateAnnotation]: open === "ca" ? open : target };
   await client.patch(ref, { metadata: { annotations } });
 
-  return waitUntil(timeoutMs, async () => {
+  return waitUntil<CertificateState>(timeoutMs, async () => {
     const [secret, state] = await Promise.all([client.get(ref), readCertificateState(client, namespace)]);
     const waiting = outstanding(readCertificateSecret(secret), state, target);
     return waiting ? { waiting } : { done: state };
