@@ -35,3 +35,8 @@ export function sameJson(a: unknown, b: unknown): boolean {
 export function hashOf(value: unknown): string {
   return createHash("sha256").update(canonicalJson(value)).digest("hex");
 }
+
+/** A deep copy as it would arrive over the wire, where a field that is `undefined` is absent. */
+export function withoutUndefined<T extends object>(value: T): T {
+  return JSON.parse(JSON.stringify(value)) as T;
+}
