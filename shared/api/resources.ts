@@ -1,9 +1,18 @@
 import { appResource } from "./app.ts";
+import { configResource } from "./config.ts";
+import { contextResource } from "./context.ts";
+import { releaseResource } from "./release.ts";
 import type { ResourceDefinition } from "./resource.ts";
 import { secretStoreResource } from "./secret-store.ts";
 
 /** Every kind that we define. CRDs, webhook rules and roles are derived from this list. */
-export const resources: ResourceDefinition[] = [appResource, secretStoreResource];
+export const resources: ResourceDefinition[] = [
+  appResource,
+  releaseResource,
+  contextResource,
+  configResource,
+  secretStoreResource,
+];
 
 export const deployableResources: ResourceDefinition[] = resources.filter((resource) => resource.deployable);
 

@@ -1,0 +1,113 @@
+import type { Config, ConfigSpec, ImageRedirect, PackageRedirect } from "../api/config.ts";
+import type { CrossNamespaceReference } from "../api/fields.ts";
+import { parseDuration } from "../duration.ts";
+import type { JsonObject } from "../json.ts";
+import { patchFaults } from "./patch.ts";
+import { pullFaults } from "./redirect.ts";
+
+/** What a set of Configs comes to. */
+export interface Settings {
+  clusterRoles: string[];
+  defaultContexts: Required<CrossNamespaceReference>[];
+  defaultNamespaceContexts: string[];
+  packageRedirects: PackageRedirect[];
+  imageRedirects: ImageRedirect[];
+  onFailureStrategies: { name: string; strategy: JsonObject }[];
+  defaultOnFailureStrategy: string;
+  defaultHelmTimeout: string;
+  defaultHelmInterval: string;
+  defaultPackageInterval: string;
+  specPatch: JsonObject;
+}
+
+const always = (action: JsonObject) => ({ install: action, upgrade: action });
+
+const stockStrategies = [
+  { name: "stopOnFailure", strategy: {} },
+  {
+    name: "reinstallOnFailure",
+    strategy: always({ strategy: { name: "RemediateOnFailure" }, remediation: { retries: 10 } }),
+  },
+  { name: "updateOnFailure", strategy: always({ strategy: { name: "RetryOnFailure", retryInterval: "1m0s" } }) },
+];
+
+function inNameOrder(configs: readonly Config[]): Config[] {
+  return configs.toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+}
+
+/** Combines the Configs of the configuration namespace. It never throws; `configFaults` says whether to trust it. */
+export function combineConfigs(configs: readonly Config[]): Settings {
+  const ordered = inNameOrder(configs);
+  const specs = ordered.map((config) => config.spec);
+  const all = <T>(pick: (spec: ConfigSpec) => T[] | undefined) => specs.flatMap((spec) => pick(spec) ?? []);
+  const last = <T>(pick: (spec: ConfigSpec) => T | undefined) => specs.map(pick).findLast(Boolean);
+  const lastDuration = (pick: (spec: ConfigSpec) => string | undefined) =>
+    specs.map(pick).findLast((text) => text !== undefined && parseDuration(text) > 0);
+  const strategies = [...stockStrategies, ...all((spec) => spec.onFailureStrategies)];
+  const byName = new Map(strategies.map(({ name, strategy = {} }) => [name, { name, strategy }]));
+  return {
+    clusterRoles: [...new Set(all((spec) => spec.clusterRoles))].sort(),
+    defaultContexts: ordered.flatMap(({ spec, metadata }) =>
+      (spec.defaultContexts ?? []).map(({ name, namespace }) => ({
+        name,
+        namespace: namespace ?? metadata.namespace ?? "",
+      })),
+    ),
+    defaultNamespaceContexts: all((spec) => spec.defaultNamespaceContexts),
+    packageRedirects: all((spec) => spec.packageRedirects),
+    imageRedirects: all((spec) => spec.imageRedirects),
+    onFailureStrategies: [...byName.values()],
+    defaultOnFailureStrategy: last((spec) => spec.defaultOnFailureStrategy) ?? "updateOnFailure",
+    defaultHelmTimeout: lastDuration((spec) => spec.defaultHelmTimeout) ?? "2m",
+    defaultHelmInterval: lastDuration((spec) => spec.defaultHelmInterval) ?? "30m",
+    defaultPackageInterval: lastDuration((spec) => spec.defaultPackageInterval) ?? "30m",
+    specPatch: last((spec) => spec.specPatch) ?? {},
+  };
+}
+
+export interface ConfigFault {
+  /** The name of the Config that holds the field. */
+  config: string;
+  /** As `field: cause`. */
+  message: string;
+}
+
+/** Everything that makes a set of Configs invalid. */
+export function configFaults(configs: readonly Config[]): ConfigFault[] {
+  const ordered = inNameOrder(configs);
+  return ordered.flatMap((config) =>
+    [...ownFaults(config.spec), ...defaultStrategyFaults(config, ordered)].map((message) => ({
+      config: config.metadata.name,
+      message,
+    })),
+  );
+}
+
+function ownFaults({ specPatch = {}, onFailureStrategies = [], packageRedirects = [] }: ConfigSpec): string[] {
+  return [
+    ...patchFaults(specPatch, "spec.specPatch"),
+    ...onFailureStrategies.flatMap(({ strategy = {} }, index) =>
+      patchFaults(strategy, `spec.onFailureStrategies[${index}].strategy`),
+    ),
+    ...packageRedirects.flatMap((redirect, index) => {
+      const at = `spec.packageRedirects[${index}]`;
+      const scheme = redirect.newPrefix?.includes("://")
+        ? `${at}.newPrefix: write it as host/path, with no scheme`
+        : [];
+      return pullFaults(redirect, at).concat(scheme);
+    }),
+  ];
+}
+
+function defaultStrategyFaults({ spec }: Config, configs: readonly Config[]): string[] {
+  const chosen = spec.defaultOnFailureStrategy;
+  if (!chosen) return [];
+  const known = combineConfigs(configs).onFailureStrategies.map(({ name }) => name);
+  const rival = configs.find((other) => (other.spec.defaultOnFailureStrategy || chosen) !== chosen);
+  const causes = [
+    !known.includes(chosen) && `there is no strategy '${chosen}': define it, or choose from ${known.join(", ")}`,
+    rival &&
+      `Config ${rival.metadata.name} chooses '${rival.spec.defaultOnFailureStrategy}': all that set it must agree`,
+  ];
+  return causes.flatMap((cause) => (cause ? `spec.defaultOnFailureStrategy: ${cause}` : []));
+}

@@ -1,0 +1,52 @@
+import type { PackageRedirect } from "../api/config.ts";
+import type { PackageReference, PullSettings } from "../api/release-package.ts";
+import { parsePackage, type RegistrySource } from "../policy/address.ts";
+
+/** Where a Release's package is really pulled from, and how. */
+export interface PackageLocation {
+  source: RegistrySource;
+  pull: PullSettings;
+  /** A packageRedirect matched, so `pull.insecure` is the administrator's choice rather than the Release's. */
+  redirected: boolean;
+}
+
+export interface RedirectOptions {
+  /** Lets a redirect that has no `verify` drop the Release's. */
+  allowRedirectVerifyDrop?: boolean;
+}
+
+/** The first redirect that matches a reference, and what the reference becomes. Prefixes are plain text. */
+export function redirect<R extends { oldPrefix: string; newPrefix?: string }>(
+  reference: string,
+  redirects: readonly R[],
+): { reference: string; rule?: R } {
+  const rule = redirects.find(({ oldPrefix }) => reference.startsWith(oldPrefix));
+  return { rule, reference: rule?.newPrefix ? rule.newPrefix + reference.slice(rule.oldPrefix.length) : reference };
+}
+
+/** Applies the packageRedirects. Throws a `Refusal` when what comes out is not an address. */
+export function locatePackage(
+  { repository, tag, ...own }: PackageReference,
+  redirects: readonly PackageRedirect[],
+  { allowRedirectVerifyDrop }: RedirectOptions = {},
+): PackageLocation {
+  // A digest comes after the tag: `repository@digest` and a tag read as `repository:tag@digest`.
+  const written = tag === undefined ? repository : repository.replace(/@[^/]*$|$/, (digest) => `:${tag}${digest}`);
+  const { reference, rule } = redirect(written, redirects);
+  const { oldPrefix: _old, newPrefix: _new, ...replaced } = rule ?? { oldPrefix: "" };
+  const kept = allowRedirectVerifyDrop ? undefined : own.verify;
+  const pull: PullSettings = rule ? { ...replaced, verify: rule.verify ?? kept } : own;
+  return { source: parsePackage(reference, { insecure: pull.insecure }), pull, redirected: rule !== undefined };
+}
+
+/** The pull settings that we do not carry out, each as `field: cause` under the path `at`. */
+export function pullFaults({ provider = "generic", verify }: PullSettings, at: string): string[] {
+  const cure = "name a Secret with cosign public keys in verify.secretRef";
+  const faults = [
+    provider !== "generic" && `provider: logging in through ${provider} is not supported: use secretRef`,
+    verify?.provider === "notation" && `verify.provider: notation is not supported: use cosign`,
+    verify?.matchOIDCIdentity?.length && `verify.matchOIDCIdentity: keyless verification is not supported: ${cure}`,
+    verify && !verify.secretRef && `verify.secretRef: keyless verification is not supported: ${cure}`,
+  ];
+  return faults.flatMap((fault) => (fault ? `${at}.${fault}` : []));
+}
