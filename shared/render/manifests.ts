@@ -14,6 +14,8 @@ export interface Manifest {
 export interface Manifests {
   manifests: Manifest[];
   warnings: string[];
+  /** The texts they were made from, which alone show what was quoted. */
+  sources: string[];
 }
 
 export interface ManifestOptions extends ReadOptions {
@@ -30,9 +32,9 @@ export async function readManifests(text: string, name: string, options: Manifes
   }
   const { documents, warnings } = await readYaml(text, name, options);
   if (options.skipForeign && documents.length > 0 && documents.every(({ value }) => isForeign(value))) {
-    return { manifests: [], warnings: [`${name} holds no Kubernetes objects and was skipped`] };
+    return { manifests: [], warnings: [`${name} holds no Kubernetes objects and was skipped`], sources: [] };
   }
-  return { manifests: documents.flatMap((document) => manifestsIn(document, name)), warnings };
+  return { manifests: documents.flatMap((document) => manifestsIn(document, name)), warnings, sources: [text] };
 }
 
 /** `readManifests` and `distinctObjects` in one, for a text that stands alone. */
@@ -49,7 +51,9 @@ export async function readObjects(
 export function distinctObjects(manifests: readonly Manifest[], namespace?: string): KubeObject[] {
   if (manifests.length > limits.objects) throw overLimit(`the number of objects, ${manifests.length},`, limits.objects);
   const origins = new Map<string, string>();
-  for (const { object, origin } of manifests.filter(({ object }) => object.metadata.name)) {
+  for (const { object, origin } of manifests) {
+    // A chart may define a hook once for each event.
+    if (!object.metadata.name || object.metadata.annotations?.["helm.sh/hook"]) continue;
     const id = idOf({ namespace, ...refOf(object) });
     const first = origins.get(id);
     if (first) throw bad(origin, `${nameOf(refOf(object))} is defined twice, here and at ${first}: remove one`);
@@ -68,7 +72,7 @@ function isForeign(value: unknown): boolean {
   return !("kind" in value && hasBody) && dig(value, "metadata", "name") === undefined;
 }
 
-export function manifestsIn({ value, line, itemLines }: YamlDocument, name: string): Manifest[] {
+function manifestsIn({ value, line, itemLines }: YamlDocument, name: string): Manifest[] {
   const origin = `${name}:${line}`;
   if (!isRecord(value)) throw bad(origin, "this is not a Kubernetes object, which is a map with apiVersion and kind");
   if (!isList(value)) return [{ object: checked(value, origin), origin }];

@@ -27,12 +27,16 @@ export async function readManifestFiles(tree: Tree, files: readonly Entry[], sig
 }
 
 export function joinManifests(parts: readonly Manifests[]): Manifests {
-  return { manifests: parts.flatMap((part) => part.manifests), warnings: parts.flatMap((part) => part.warnings) };
+  return {
+    manifests: parts.flatMap((part) => part.manifests),
+    warnings: parts.flatMap((part) => part.warnings),
+    sources: parts.flatMap((part) => part.sources),
+  };
 }
 
 async function readManifestFile(tree: Tree, file: Entry, signal: AbortSignal): Promise<Manifests> {
   if (posix.basename(file.path) === "Chart.yaml") {
-    return { manifests: [], warnings: [`${file.path} describes a Helm chart and was skipped`] };
+    return { manifests: [], warnings: [`${file.path} describes a Helm chart and was skipped`], sources: [] };
   }
   return readManifests(await tree.text(file), file.path, { signal, skipForeign: true });
 }

@@ -1,0 +1,113 @@
+import { formatBytes } from "../../size.ts";
+import { decodeText } from "../../yaml/text.ts";
+import { invalid, limits, overLimit } from "../limits.ts";
+import { type ChartFiles, unpackChart } from "./archive.ts";
+import { type Dependency, readMetadata } from "./metadata.ts";
+
+/** Returns the archive of a dependency, once the source rules allow it. `version` may be a range, or empty. */
+export type FetchChart = (
+  wanted: { repoURL: string; chart: string; version: string },
+  signal: AbortSignal,
+) => Promise<Uint8Array>;
+
+const maxDepth = 16;
+
+/** The chart as Helm gets it: every subchart a folder, every dependency present, and nothing that makes Helm fetch. */
+export async function prepareChart(
+  chart: ChartFiles | Uint8Array,
+  fetchChart: FetchChart | undefined,
+  signal: AbortSignal,
+): Promise<{ files: ChartFiles; warnings: string[] }> {
+  const preparation = new Preparation(fetchChart, signal);
+  await preparation.add(chart instanceof Map ? chart : await unpackChart(chart, "the chart"), "", 0);
+  return preparation;
+}
+
+class Preparation {
+  readonly files: ChartFiles = new Map();
+  readonly warnings: string[] = [];
+  readonly #fetchChart: FetchChart | undefined;
+  readonly #signal: AbortSignal;
+  #bytes = 0;
+
+  constructor(fetchChart: FetchChart | undefined, signal: AbortSignal) {
+    this.#fetchChart = fetchChart;
+    this.#signal = signal;
+  }
+
+  /** Adds a chart below `prefix`, and returns its name. */
+  async add(chart: ChartFiles, prefix: string, depth: number): Promise<string> {
+    if (depth > maxDepth) throw overLimit("the depth of subcharts", maxDepth);
+    const metadata = await readMetadata((name) => chart.get(name), prefix.slice(0, -1) || ".", this.#signal);
+    for (const [path, content] of chart) if (!path.startsWith("charts/")) this.#file(prefix, path, content);
+
+    const vendored = new Set<string>();
+    for (const [name, subchart] of subchartsOf(chart)) {
+      const files = subchart instanceof Map ? subchart : await unpackChart(subchart, `${prefix}charts/${name}`);
+      // Helm would take a folder whose name ends in .tgz for an archive.
+      vendored.add(await this.add(files, `${prefix}charts/${name.replace(/\.tgz$/, "-tgz")}/`, depth + 1));
+    }
+    // Aliases of one chart share a copy.
+    const absent = metadata.dependencies.filter(({ name }) => !vendored.has(name));
+    const distinct = new Map(absent.map((dependency) => [`${dependency.name} ${dependency.version}`, dependency]));
+    for (const [index, dependency] of [...distinct.values()].entries()) {
+      await this.add(await this.#fetch(dependency, metadata.name), `${prefix}charts/fetched-${index}/`, depth + 1);
+    }
+    return metadata.name;
+  }
+
+  async #fetch({ name, repository, version }: Dependency, parent: string): Promise<ChartFiles> {
+    const lacking = `the chart ${parent} depends on ${name}, which is not under charts/`;
+    if (!/^(https?|oci):\/\//i.test(repository)) {
+      throw invalid(`${lacking}: put it there, or give its repository as an https:// or oci:// address`);
+    }
+    if (!this.#fetchChart) throw invalid(`${lacking}: run helm dependency build, and commit the result`);
+    const archive = await this.#fetchChart({ repoURL: repository, chart: name, version }, this.#signal);
+    return unpackChart(archive, `the dependency ${name}`);
+  }
+
+  #file(prefix: string, path: string, content: Buffer): void {
+    this.#bytes += content.length;
+    if (this.#bytes > limits.totalBytes) throw overLimit("the size of the chart", formatBytes(limits.totalBytes));
+    if (this.files.size >= limits.files) throw overLimit("the number of files in the chart", limits.files);
+    // It has had its effect, and must not hide the dependencies we add.
+    if (path === ".helmignore") return;
+    const isSource = /^(Chart\.yaml|values\.yaml|values\.schema\.json|(templates|crds)\/.*\.(ya?ml|tpl|json))$/i.test(
+      path,
+    );
+    const clean = isSource ? Buffer.from(decodeText(content, prefix + path)) : content;
+    if (path === "values.schema.json" && refersOutside(clean, prefix + path)) {
+      this.warnings.push(`${prefix}${path} refers to a schema outside itself, so values were not checked against it`);
+    } else this.files.set(prefix + path, clean);
+  }
+}
+
+/** The archives and folders directly under `charts/`, by name, less those that Helm ignores. */
+function subchartsOf(chart: ChartFiles): Map<string, ChartFiles | Buffer> {
+  const archives = new Map<string, Buffer>();
+  const folders = new Map<string, ChartFiles>();
+  for (const [path, content] of chart) {
+    const [, name, inner] = /^charts\/([^/._][^/]*)(?:\/(.+))?$/s.exec(path) ?? [];
+    if (name && inner) folders.set(name, (folders.get(name) ?? new Map<string, Buffer>()).set(inner, content));
+    else if (name?.endsWith(".tgz")) archives.set(name, content);
+  }
+  return new Map<string, ChartFiles | Buffer>([...archives, ...folders]);
+}
+
+/** Helm would load such a reference from any URL or local file, past the source rules. */
+function refersOutside(content: Buffer, path: string): boolean {
+  let isOutside = false;
+  const check = (key: string, value: unknown) => {
+    if (typeof value !== "string") return value;
+    if (/^\$(ref|dynamicRef|recursiveRef)$/.test(key)) isOutside ||= !value.startsWith("#");
+    if (key === "$schema")
+      isOutside ||= !/^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-09|20-12)\/)?schema#?$/.test(value);
+    return value;
+  };
+  try {
+    if (content.length > 0) JSON.parse(content.toString(), check);
+  } catch {
+    throw invalid(`${path} is not valid JSON`);
+  }
+  return isOutside;
+}

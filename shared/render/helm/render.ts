@@ -1,0 +1,119 @@
+import { join } from "node:path";
+import { Failure } from "../../failure.ts";
+import { dig, isRecord, type JsonObject } from "../../json.ts";
+import type { KubeClient } from "../../kube/client.ts";
+import { groupKindOf, idOf, type KindRef, type KubeObject, refOf } from "../../kube/object.ts";
+import { ExitError } from "../../process.ts";
+import { withScratch, writeFiles } from "../../scratch.ts";
+import { readYamlValue } from "../../yaml/read.ts";
+import { toYaml } from "../../yaml/write.ts";
+import { invalid } from "../limits.ts";
+import { distinctObjects, type Manifest, type Manifests } from "../manifests.ts";
+import { kindDefinedBy } from "../place.ts";
+import { safeMessage, valuesUnder } from "../redact.ts";
+import type { Rendered } from "../rendered.ts";
+import type { ChartFiles } from "./archive.ts";
+import { templateOffline, templateOnline, type Workspace } from "./command.ts";
+import { isFromCrds, readHelmOutput } from "./output.ts";
+import { type FetchChart, prepareChart } from "./prepare.ts";
+
+/** What a render needs besides the chart and its values. */
+export interface HelmContext {
+  releaseName: string;
+  namespace: string;
+  /** Answers `lookup` and `.Capabilities` as this client's user. Without it, Helm renders offline. */
+  cluster?: KubeClient;
+  /** `.Release.IsUpgrade`. */
+  upgrade?: boolean;
+  /** Without it, dependencies must be vendored. */
+  fetchChart?: FetchChart;
+  signal: AbortSignal;
+}
+
+export interface ChartRender extends HelmContext {
+  /** A `.tgz`, or the files that `readChart` gives for a folder. */
+  chart: Uint8Array | ChartFiles;
+  /** Each is laid over the one before. A null removes the chart's default. */
+  values: readonly JsonObject[];
+  /** Values to keep out of errors, besides those under a key that looks secret. */
+  secrets?: readonly string[];
+}
+
+/** A chart's objects, hooks included. Those that name no namespace are left so: see `placeObjects`. */
+export async function renderChart(request: ChartRender): Promise<Rendered> {
+  const { manifests, warnings } = await chartManifests(request);
+  return { objects: distinctObjects(manifests, request.namespace), warnings, chart: true };
+}
+
+export async function chartManifests(request: ChartRender): Promise<Manifests> {
+  const { releaseName, namespace, values, cluster, signal } = request;
+  const chart = await prepareChart(request.chart, request.fetchChart, signal);
+  return withScratch(async (dir) => {
+    const layers = new Map(values.map((layer, index) => [`values-${index}.yaml`, toYaml(layer)]));
+    await writeFiles(join(dir, "chart"), chart.files);
+    await writeFiles(dir, layers);
+    const flags = [`--namespace=${namespace}`, ...[...layers.keys()].map((file) => `--values=${file}`)];
+    const workspace = { dir, releaseName, flags: request.upgrade ? [...flags, "--is-upgrade"] : flags, signal };
+    try {
+      const output = await (cluster ? templateOnline(workspace, cluster) : templateOffline(workspace));
+      const read = await withOwnKinds(await readHelmOutput(output, signal), workspace, cluster?.withSignal(signal));
+      return { ...read, warnings: [...chart.warnings, ...read.warnings] };
+    } catch (error) {
+      throw error instanceof ExitError ? explain(error.stderr, dir, request) : error;
+    }
+  });
+}
+
+/** One layer of values from YAML text; `name` is how messages call it. */
+export async function readValues(text: string, name: string, signal: AbortSignal): Promise<JsonObject> {
+  const values = (await readYamlValue(text, name, { signal, lastKeyWins: true })) ?? {};
+  if (!isRecord(values)) throw invalid(`${name} must hold a map of values`);
+  return values;
+}
+
+/**
+ * `helm install` creates `crds/` before it renders, so a template may ask `.Capabilities` for a kind of its own chart.
+ * Objects of the kinds that are not served yet therefore come from a second pass, which is told of them.
+ */
+async function withOwnKinds(first: Manifests, workspace: Workspace, cluster?: KubeClient): Promise<Manifests> {
+  const defined = first.manifests.filter(isFromCrds).flatMap(({ object }) => kindsOf(object));
+  const served = await Promise.all(defined.map(async (kind) => cluster?.discovery.find(kind)));
+  const kinds = defined.filter((_, index) => !served[index]);
+  if (kinds.length === 0) return first;
+
+  const flags = kinds.map(({ apiVersion, kind }) => `--api-versions=${apiVersion},${apiVersion}/${kind}`);
+  if (cluster)
+    flags.push(`--kube-version=${(await cluster.request<{ gitVersion: string }>("GET", "/version")).gitVersion}`);
+  const output = await templateOffline(workspace, flags).catch((error: unknown) => {
+    // A chart may insist on what only `lookup` can give it.
+    if (cluster && error instanceof ExitError) return "";
+    throw error;
+  });
+  const second = await readHelmOutput(output, workspace.signal);
+  if (!cluster) return second;
+  const own = new Set(kinds.map(groupKindOf));
+  const have = new Set(first.manifests.map(({ object }) => idOf(refOf(object))));
+  const isNew = ({ object }: Manifest) => own.has(groupKindOf(object)) && !have.has(idOf(refOf(object)));
+  return { ...first, manifests: [...first.manifests, ...second.manifests.filter(isNew)] };
+}
+
+function kindsOf(crd: KubeObject): KindRef[] {
+  const versions = dig(crd, "spec", "versions");
+  if (!kindDefinedBy(crd) || !Array.isArray(versions)) return [];
+  const [group, kind] = [String(dig(crd, "spec", "group")), String(dig(crd, "spec", "names", "kind"))];
+  const served = versions.filter((version) => dig(version, "served") === true);
+  return served.map((version) => ({ apiVersion: `${group}/${String(dig(version, "name"))}`, kind }));
+}
+
+function explain(stderr: string, dir: string, { values, secrets = [], cluster }: ChartRender): Failure {
+  const looksSecret = (key: string) => /pass|secret|token|key$|credential|auth|dsn/i.test(key);
+  const error = stderr
+    .slice(Math.max(stderr.search(/^Error: /m), 0))
+    .replace(/Use --debug flag to render out invalid YAML/, "")
+    // The schema's validator and the YAML parser quote the value that they refuse.
+    .replace(/(- at '[^']*': )'.*'( does not match| is not valid)/g, "$1the value$2")
+    .replace(/(unknown anchor) '.*'|(cannot unmarshal \S+) `[^`]*`|(invalid map key):.*/g, "$1$2$3");
+  const message = safeMessage(error, dir, [...secrets, ...valuesUnder(values, looksSecret)]);
+  // With a cluster the same chart may yet succeed: a right is granted, or what it looks up appears.
+  return new Failure("RenderFailed", `helm failed: ${message}`, { retry: cluster !== undefined });
+}

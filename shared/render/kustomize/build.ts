@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import type { JsonObject } from "../../json.ts";
+import { idOf, type KubeObject, refOf } from "../../kube/object.ts";
+import { ExitError, run } from "../../process.ts";
+import { withScratch, writeFiles } from "../../scratch.ts";
+import { toYaml, toYamlStream } from "../../yaml/write.ts";
+import { limits } from "../limits.ts";
+import { distinctObjects, type Manifests, readManifests } from "../manifests.ts";
+import type { Rendered } from "../rendered.ts";
+import { Tree } from "../tree.ts";
+import { explain } from "./explain.ts";
+import { type Stage, type StagedFile, stageKustomization } from "./stage.ts";
+
+/** Runs kustomize on a scratch copy of a stage. */
+export async function buildStage(tree: Tree, stage: Stage, signal: AbortSignal): Promise<Manifests> {
+  const contents = new Map<string, string | Buffer>();
+  for (const [path, file] of stage.files) contents.set(path, await contentOf(tree, file));
+  const output = await withScratch(async (dir) => {
+    await writeFiles(dir, contents);
+    try {
+      const { stdout } = await run("kustomize", ["build", join(dir, stage.root)], {
+        // No reference is remote by now; should one be, git will refuse it.
+        env: { HOME: dir, TMPDIR: dir, GIT_ALLOW_PROTOCOL: "none" },
+        timeoutMs: limits.programMs,
+        maxOutputBytes: limits.totalBytes,
+        signal,
+      });
+      return stdout.toString();
+    } catch (error) {
+      throw error instanceof ExitError ? await explain(error.stderr, { dir, stage, contents }, signal) : error;
+    }
+  });
+  const built = await readManifests(output, `kustomize output of ${stage.root}`, { signal });
+  return { ...built, sources: [...contents.values()].filter((content) => typeof content === "string") };
+}
+
+/** Builds the kustomization at the top of a set of files, given by their relative paths. */
+export function kustomizeFiles(
+  files: Iterable<readonly [string, string | Uint8Array]>,
+  signal: AbortSignal,
+): Promise<Rendered> {
+  return withScratch(async (dir) => {
+    await writeFiles(dir, files);
+    const tree = await Tree.open(dir);
+    const stage = await stageKustomization(tree, await tree.folder("."), {}, signal);
+    const { manifests, warnings } = await buildStage(tree, stage, signal);
+    return { objects: distinctObjects(manifests), warnings };
+  });
+}
+
+/** Passes objects through a kustomization. Hooks with no name of their own, which kustomize refuses, go around it. */
+export async function kustomizeObjects(
+  objects: readonly KubeObject[],
+  kustomization: JsonObject,
+  signal: AbortSignal,
+): Promise<KubeObject[]> {
+  const named = objects.filter(({ metadata }) => metadata.name);
+  const distinct = new Set(new Map(named.map((object) => [idOf(refOf(object)), object])).values());
+  const files = {
+    "objects.yaml": toYamlStream([...distinct]),
+    "kustomization.yaml": toYaml({ ...kustomization, resources: ["objects.yaml"] }),
+  };
+  const built = distinct.size > 0 ? (await kustomizeFiles(Object.entries(files), signal)).objects : [];
+  return [...built, ...objects.filter((object) => !distinct.has(object))];
+}
+
+async function contentOf(tree: Tree, { source, use, rewritten }: StagedFile): Promise<string | Buffer> {
+  return rewritten ?? (use === "data" ? tree.read(source) : tree.text(source));
+}

@@ -1,0 +1,28 @@
+const maxMessageChars = 1500;
+/** Anything shorter is no secret, and would riddle the message. */
+const minSecretChars = 4;
+
+/** A program's error output as one line for a condition, without our scratch folder and without the given values. */
+export function safeMessage(stderr: string, scratch: string, secrets: readonly string[]): string {
+  const spellings = secrets
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), ...secret.split("\n")])
+    .map((spelling) => spelling.trim())
+    .filter((spelling) => spelling.length >= minSecretChars)
+    .sort((a, b) => b.length - a.length);
+  const message = spellings
+    .reduce((text, spelling) => text.replaceAll(spelling, "***"), stderr.replaceAll(`${scratch}/`, ""))
+    .replaceAll(scratch, ".")
+    .replace(/^Error: /, "")
+    .replace(/\s+/g, " ")
+    .trim();
+  const half = maxMessageChars / 2;
+  // Both programs wrap errors, so the place comes first and the cause last.
+  return message.length > maxMessageChars ? `${message.slice(0, half)} … ${message.slice(-half)}` : message;
+}
+
+/** Every text and number in a value that lies, at any depth, under a key that `matches`. */
+export function valuesUnder(value: unknown, matches: (key: string) => boolean, inside = false): string[] {
+  if (typeof value === "string" || typeof value === "number") return inside ? [String(value)] : [];
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, item]) => valuesUnder(item, matches, inside || matches(key)));
+}

@@ -1,0 +1,140 @@
+import { isUtf8 } from "node:buffer";
+import { compile, globSource } from "../glob.ts";
+
+export type Variables = Readonly<Record<string, string>>;
+
+/** A fault in one text. The message quotes none of the text, which may be a secret. */
+export class ExpansionError extends Error {}
+
+const maxDepth = 32;
+const maxChars = 4 * 1024 * 1024;
+const head = /(#?)([\p{L}\p{N}_]+)(\}|\^\^?\}|,,?\}|:?=|:-|:(?![?+])|##?|%%?|\/[/#%]?)?/uy;
+const escapeHint = "write $${ for a literal ${";
+
+/**
+ * Expands `${NAME}` and the other forms of `flux envsubst`; `$$` stands for `$`. A variable with no value and no default
+ * expands to nothing and is added to `missing`.
+ */
+export function expand(text: string, variables: Variables, missing: Set<string>): string {
+  return new Expander(text, variables, missing).all();
+}
+
+class Expander {
+  readonly #text: string;
+  readonly #variables: Variables;
+  readonly #missing: Set<string>;
+  #at = 0;
+  #depth = 0;
+
+  constructor(text: string, variables: Variables, missing: Set<string>) {
+    this.#text = text;
+    this.#variables = variables;
+    this.#missing = missing;
+  }
+
+  all(): string {
+    return this.#until("", /\$(\$)/y);
+  }
+
+  /** Reads up to one of `stops`. `escape` matches a pair of characters that stands for its second. */
+  #until(stops: string, escape?: RegExp): string {
+    let result = "";
+    for (let next = this.#peek(); next !== undefined && !stops.includes(next); next = this.#peek()) {
+      const escaped = escape && this.#take(escape)?.[1];
+      if (escaped) result += escaped;
+      else if (this.#take(/\$\{/y)) result += this.#expression();
+      else result += this.#take(/[^][^$\\/:}]*/y)?.[0];
+      checkLength(result.length);
+    }
+    return result;
+  }
+
+  /** An argument, and the character that ended it. */
+  #argument(stops: string, escape?: RegExp): [text: string, stop: string] {
+    const text = this.#until(stops, escape);
+    const stop = this.#text[this.#at++];
+    if (stop === undefined) throw new ExpansionError(`a \${ is not closed: ${escapeHint}`);
+    return [text, stop];
+  }
+
+  #expression(): string {
+    const [, length, name, operator] = this.#take(head) ?? [];
+    if (!name || !operator || (length && operator !== "}")) {
+      throw new ExpansionError(`a \${…} is none of the supported forms: ${escapeHint}`);
+    }
+    if (++this.#depth > maxDepth) throw new ExpansionError(`variables are nested more than ${maxDepth} deep`);
+    const given = Object.hasOwn(this.#variables, name) ? this.#variables[name] : undefined;
+    if (given === undefined && ![":-", ":=", "="].includes(operator)) this.#missing.add(name);
+    const result = length ? String(Buffer.byteLength(given ?? "")) : this.#apply(operator, given ?? "");
+    this.#depth--;
+    return result;
+  }
+
+  #apply(operator: string, value: string): string {
+    if (operator.endsWith("}")) return recase(operator.slice(0, -1), value);
+    if (operator === ":") return this.#substring(value);
+    if (operator.startsWith("/")) return this.#replace(operator, value);
+    const [argument] = this.#argument("}");
+    return /^[#%]/.test(operator) ? trim(operator, argument, value) : value || argument;
+  }
+
+  #substring(value: string): string {
+    const [offset, stop] = this.#argument(":}");
+    const bounds = stop === ":" ? [offset, this.#argument("}")[0]] : [offset];
+    if (!bounds.every((bound) => /^\d+$/.test(bound))) {
+      throw new ExpansionError(`\${NAME:offset:length} takes whole numbers: ${escapeHint}`);
+    }
+    const [start = 0, count = Infinity] = bounds.map(Number);
+    const part = Buffer.from(value).subarray(start, start + count);
+    if (!isUtf8(part)) throw new ExpansionError("${NAME:offset:length} counts bytes, and would split a character");
+    return part.toString();
+  }
+
+  #replace(operator: string, value: string): string {
+    const escape = /\\([\\/])/y;
+    const [search, stop] = this.#argument("/}", escape);
+    if (stop !== "/" || !search) throw new ExpansionError(`\${NAME/old/new} lacks a part: ${escapeHint}`);
+    this.#take(/\/+/y);
+    const [replacement] = this.#argument("}", escape);
+    if (operator === "/#") return value.startsWith(search) ? replacement + value.slice(search.length) : value;
+    if (operator === "/%") return value.endsWith(search) ? value.slice(0, -search.length) + replacement : value;
+    if (operator === "/") return value.replace(search, () => replacement);
+    const parts = value.split(search);
+    checkLength((parts.length - 1) * replacement.length);
+    return parts.join(replacement);
+  }
+
+  #peek(): string | undefined {
+    return this.#text[this.#at];
+  }
+
+  #take(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = this.#at;
+    const match = pattern.exec(this.#text);
+    if (match) this.#at = pattern.lastIndex;
+    return match;
+  }
+}
+
+function checkLength(chars: number): void {
+  if (chars > maxChars) throw new ExpansionError(`the value grows past the limit of ${maxChars} characters`);
+}
+
+function recase(operator: string, value: string): string {
+  if (!operator) return value;
+  const change = (text: string) => (operator.startsWith("^") ? text.toUpperCase() : text.toLowerCase());
+  return operator.length === 2 ? change(value) : value.replace(/^./su, change);
+}
+
+function trim(operator: string, pattern: string, value: string): string {
+  const longest = operator.length === 2;
+  const source = operator.startsWith("#")
+    ? `${globSource(pattern, ".", longest ? ".*" : ".*?")}(.*)`
+    : `(${longest ? ".*?" : ".*"})${globSource(pattern, ".", ".*")}`;
+  try {
+    const matcher = compile(source).matcher(value);
+    return matcher.matches() ? (matcher.group(1) ?? "") : value;
+  } catch {
+    throw new ExpansionError(`the pattern of a \${NAME${operator}pattern} is not valid`);
+  }
+}

@@ -1,0 +1,101 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { isRecord } from "../../json.ts";
+import { type KubeObject, nameOf, refOf } from "../../kube/object.ts";
+import { formatBytes } from "../../size.ts";
+import { invalid, limits, overLimit } from "../limits.ts";
+import type { Manifest, Manifests } from "../manifests.ts";
+import { ExpansionError, expand, type Variables } from "./expand.ts";
+import { loadRetype, type Path, type Retype } from "./types.ts";
+
+const optOuts = ["holdfast.dev/substitute", "kustomize.toolkit.fluxcd.io/substitute"];
+const mostNamed = 10;
+
+/** Expands variables in the keys and values of parsed objects, so a value can never change their structure. */
+export async function substitute({ manifests, sources }: Manifests, variables: Variables): Promise<Manifest[]> {
+  const substitution = new Substitution(variables, await loadRetype(), new Set(sources.flatMap(quotedFields)));
+  const results: Manifest[] = [];
+  for (const manifest of manifests) {
+    if (results.length % 100 === 99) await yieldToOthers();
+    results.push(optsOut(manifest.object) ? manifest : { ...manifest, object: substitution.object(manifest) });
+  }
+  substitution.refuseMissing();
+  return results;
+}
+
+function optsOut({ metadata: { annotations, labels } }: KubeObject): boolean {
+  return optOuts.some((key) => annotations?.[key] === "disabled" || labels?.[key] === "disabled");
+}
+
+/** Each `key: "…${…}…"` of a text, as `key: …${…}…`. Objects no longer show what was quoted. */
+function quotedFields(source: string): string[] {
+  const fields = source.matchAll(/(?<![\w./-])([\w./-]+)["']?: *(["'])([^"'\n]*)\2/g);
+  return [...fields].filter(([field]) => field.includes("${")).map(([, key, , text]) => `${key}: ${text}`);
+}
+
+class Substitution {
+  readonly #variables: Variables;
+  readonly #retype: Retype;
+  readonly #quoted: Set<string>;
+  /** Where each variable with no value is first used. */
+  readonly #missing = new Map<string, string>();
+  #chars = 0;
+
+  constructor(variables: Variables, retype: Retype, quoted: Set<string>) {
+    this.#variables = variables;
+    this.#retype = retype;
+    this.#quoted = quoted;
+  }
+
+  object(manifest: Manifest): KubeObject {
+    const object = this.#value(manifest.object, [], manifest) as KubeObject;
+    if (object.metadata.name || !manifest.object.metadata.name || this.#missing.size > 0) return object;
+    throw failed(`${placeOf(manifest, ["metadata", "name"])}: the name is empty after substitution`);
+  }
+
+  refuseMissing(): void {
+    if (this.#missing.size === 0) return;
+    const named = [...this.#missing].slice(0, mostNamed).map(([name, place]) => `${name} (${place})`);
+    const more = this.#missing.size > mostNamed ? ` and ${this.#missing.size - mostNamed} more` : "";
+    const cure = "set it in substitution, give a default as ${NAME:=value}, or write $${NAME} to leave it alone";
+    throw failed(`no value for the variable ${named.join(", ")}${more}: ${cure}`);
+  }
+
+  #value(value: unknown, path: Path, manifest: Manifest): unknown {
+    if (Array.isArray(value)) return value.map((item, index) => this.#value(item, [...path, index], manifest));
+    if (isRecord(value)) return this.#map(Object.entries(value), path, manifest);
+    if (typeof value !== "string") return value;
+    const text = this.#text(value, path, manifest);
+    if (text === value) return value;
+    return this.#retype(manifest.object, path, text, this.#quoted.has(`${path.at(-1)}: ${value}`));
+  }
+
+  #map(entries: [string, unknown][], path: Path, manifest: Manifest): unknown {
+    const result = Object.fromEntries(
+      entries.map(([key, item]) => [this.#text(key, path, manifest), this.#value(item, [...path, key], manifest)]),
+    );
+    if (Object.keys(result).length === entries.length || this.#missing.size > 0) return result;
+    throw failed(`${placeOf(manifest, path)}: two keys are the same after substitution`);
+  }
+
+  #text(text: string, path: Path, manifest: Manifest): string {
+    if (!text.includes("$")) return text;
+    try {
+      const missing = new Set<string>();
+      const expanded = expand(text, this.#variables, missing);
+      for (const name of missing) if (!this.#missing.has(name)) this.#missing.set(name, placeOf(manifest, path));
+      this.#chars += expanded.length;
+      if (this.#chars > limits.totalBytes) throw overLimit("the substituted text", formatBytes(limits.totalBytes));
+      return expanded;
+    } catch (error) {
+      throw error instanceof ExpansionError ? failed(`${placeOf(manifest, path)}: ${error.message}`) : error;
+    }
+  }
+}
+
+function placeOf({ origin, object }: Manifest, path: Path): string {
+  return `${origin}, ${nameOf(refOf(object))}, ${path.join(".") || "a key"}`;
+}
+
+function failed(message: string): Error {
+  return invalid(message, "SubstitutionFailed");
+}
