@@ -70,3 +70,16 @@ export const condition = z.object({
 export type Condition = z.infer<typeof condition>;
 
 export const conditions = z.array(condition).meta(keyedBy("type"));
+
+export const labelValue = z
+  .string()
+  .max(63)
+  .regex(/^([a-zA-Z0-9]([-a-zA-Z0-9_.]*[a-zA-Z0-9])?)?$/, "must be letters, digits, dashes, dots and underscores");
+
+export function exactlyOneOf(fields: readonly string[]): CelRule {
+  return {
+    rule: `${fields.map((field) => `(has(self.${field}) ? 1 : 0)`).join(" + ")} == 1`,
+    message: `set exactly one of ${fields.join(", ")}`,
+    holds: (self: JsonObject) => fields.filter((field) => field in self).length === 1,
+  };
+}

@@ -8,6 +8,11 @@ import { normalizeText } from "./text.ts";
 export interface ParseOptions {
   /** By default a key given twice is an error. Charts rely on the last one winning, which gives a warning. */
   lastKeyWins?: boolean;
+  /**
+   * Reads a Compose file rather than a manifest: every scalar but null stays the text that was written, a merge never
+   * overrides a map's own key, and a value tagged `!reset` or `!override` comes as a map with the tag for its key.
+   */
+  compose?: boolean;
 }
 
 export interface YamlDocument {
@@ -86,6 +91,7 @@ class Reader {
     if (isScalar(node)) value = this.#scalar(node, key);
     else if (isMap(node)) value = this.#map(node, depth);
     else value = node.items.map((item) => this.#value(item, key, depth + 1));
+    if (this.#options.compose && (node.tag === "!reset" || node.tag === "!override")) value = { [node.tag]: value };
     if (node.anchor) this.#anchors.set(node.anchor, { value, weight: this.#weight - before });
     return value;
   }
@@ -104,6 +110,7 @@ class Reader {
   #scalar(node: Scalar.Parsed, key: string): unknown {
     this.#weight += node.source.length >> 4;
     const value = resolveScalar(node);
+    if (this.#options.compose && value !== null) return node.source;
     // The bounds in a CRD's schema are floats to the API server, so it would round them too.
     if (typeof value === "bigint" && (key === "maximum" || key === "minimum")) return Number(value);
     if (typeof value === "bigint")
@@ -121,6 +128,7 @@ class Reader {
       const offset = keyNode.range[0];
       if (isScalar(keyNode) && keyNode.type === "PLAIN" && keyNode.source === "<<") {
         for (const [key, value] of this.#merged(this.#value(valueNode, "", depth + 1), offset)) {
+          if (written.has(key) && this.#options.compose) continue;
           if (written.has(key)) this.#warn(offset, `as in kubectl, the merge overrides the key "${key}" above it`);
           entries.set(key, value);
         }
@@ -136,7 +144,8 @@ class Reader {
   }
 
   #key(node: ParsedNode, depth: number): string {
-    const key = isScalar(node) && !node.anchor ? resolveScalar(node) : this.#value(node, "", depth + 1);
+    const key =
+      isScalar(node) && !node.anchor && !this.#options.compose ? resolveScalar(node) : this.#value(node, "", depth + 1);
     if (typeof key !== "object") return String(key as Plain);
     throw this.#fault(node.range[0], "a key is empty, a list or a map: quote it, or render the {{ template }} first");
   }
