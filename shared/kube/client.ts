@@ -47,6 +47,8 @@ export interface DeleteOptions {
 
 interface Caller {
   impersonate?: string;
+  /** Somebody else's bearer token. */
+  token?: string;
   signal?: AbortSignal;
 }
 
@@ -80,6 +82,11 @@ export class KubeClient {
 
   as(user: string): KubeClient {
     return new KubeClient(this.connection, { ...this.#caller, impersonate: user }, this.discovery);
+  }
+
+  /** A client that has this token for its only credential. Discovery stays ours. */
+  bearing(token: string): KubeClient {
+    return new KubeClient(this.connection.anonymous(), { token, signal: this.#caller.signal }, this.discovery);
   }
 
   /** A client whose requests all end when the signal aborts. */
@@ -210,7 +217,7 @@ export class KubeClient {
       method,
       headers: {
         accept,
-        authorization,
+        authorization: this.#caller.token ? `Bearer ${this.#caller.token}` : authorization,
         "content-type": body === undefined ? undefined : contentType,
         "impersonate-user": this.#caller.impersonate,
         "user-agent": fieldManager,

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { RequestOptions } from "node:https";
+import type { LookupFunction } from "node:net";
 // The package's index would load every generated API class, which we never use.
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { Agent, type Dispatcher, ProxyAgent } from "undici";
@@ -39,11 +40,13 @@ export class Connection {
   /** The namespace of the kubeconfig's context. */
   readonly namespace: string;
   readonly #config: KubeConfig;
+  readonly #lookup: LookupFunction | undefined;
+  #anonymous: Connection | undefined;
   #latest: Credentials | undefined;
   #reading: Promise<Credentials> | undefined;
   #readAt = 0;
 
-  private constructor(config: KubeConfig) {
+  private constructor(config: KubeConfig, lookup?: LookupFunction) {
     const cluster = config.getCurrentCluster();
     if (!cluster) {
       const context = config.getCurrentContext();
@@ -55,6 +58,7 @@ export class Connection {
     this.basePath = url.pathname.replace(/\/$/, "");
     this.namespace = config.getContextObject(config.getCurrentContext())?.namespace || "default";
     this.#config = config;
+    this.#lookup = lookup;
   }
 
   /** Finds the kubeconfig as kubectl does, and falls back on the pod's service account. */
@@ -76,10 +80,21 @@ export class Connection {
   }
 
   /** From a kubeconfig's text. It may run programs and read files, so vet a tenant's first. */
-  static parse(text: string): Connection {
+  static parse(text: string, lookup?: LookupFunction): Connection {
     const config = new KubeConfig();
     config.loadFromString(text);
-    return new Connection(config);
+    return new Connection(config, lookup);
+  }
+
+  /** The same server with none of our credentials. A client certificate would win over any token sent beside it. */
+  anonymous(): Connection {
+    if (!this.#anonymous) {
+      const config = new KubeConfig();
+      const cluster = this.#config.getCurrentCluster();
+      if (cluster) config.loadFromClusterAndUser(cluster, { name: "anonymous" });
+      this.#anonymous = new Connection(config, this.#lookup);
+    }
+    return this.#anonymous;
   }
 
   credentials(): Promise<Credentials> {
@@ -123,7 +138,7 @@ export class Connection {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#latest?.requests.destroy(), this.#latest?.watches.destroy()]);
+    await Promise.all([this.#latest?.requests.destroy(), this.#latest?.watches.destroy(), this.#anonymous?.close()]);
   }
 
   async #read(): Promise<Credentials> {
@@ -148,6 +163,7 @@ export class Connection {
   #dispatcher(tls: Tls, connections: number | null): Dispatcher {
     const uri = this.#config.getCurrentCluster()?.proxyUrl;
     const options = { connections, keepAliveTimeout: 60_000 };
-    return uri ? new ProxyAgent({ ...options, uri, requestTls: tls }) : new Agent({ ...options, connect: tls });
+    const connect = { ...tls, lookup: this.#lookup };
+    return uri ? new ProxyAgent({ ...options, uri, requestTls: tls }) : new Agent({ ...options, connect });
   }
 }

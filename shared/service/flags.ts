@@ -1,5 +1,6 @@
+import { isIP } from "node:net";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { dnsLabel } from "../api/fields.ts";
+import { dnsLabel, objectName } from "../api/fields.ts";
 import { defaultNamespace } from "../api/names.ts";
 import { parseDuration } from "../duration.ts";
 import { messageOf } from "../failure.ts";
@@ -82,6 +83,15 @@ export function durationOption(flag: string, description: string, fallback: stri
 export function namespaceFlag(text: string): string {
   if (!dnsLabel.safeParse(text).success) throw new InvalidArgumentError("Use lower-case letters, digits and dashes.");
   return text;
+}
+
+/** For a flag that is repeated, with one host each time. */
+export function hostsFlag(text: string, names: string[] = []): string[] {
+  const name = text.toLowerCase();
+  if (!isIP(name) && !objectName.safeParse(name).success) {
+    throw new InvalidArgumentError("Give one host name or IP address, with no port; repeat the flag for more.");
+  }
+  return [...names, name];
 }
 
 export function countFlag(text: string): number {

@@ -1,8 +1,6 @@
 import { statSync } from "node:fs";
-import { isIP } from "node:net";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { objectName } from "#shared/api/fields.ts";
-import { durationOption } from "#shared/service/flags.ts";
+import { durationOption, hostsFlag } from "#shared/service/flags.ts";
 
 /** Durations are in milliseconds. */
 export interface CertificateFlags {
@@ -16,7 +14,7 @@ export interface CertificateFlags {
 export function withCertificateFlags(command: Command): Command {
   const directory = "serve your own tls.crt and tls.key from this folder, and publish its ca.crt";
   return command
-    .option("--tls-san <name>", "another host name or IP address for the certificate; repeatable", addName)
+    .option("--tls-san <name>", "another host name or IP address for the certificate; repeatable", hostsFlag)
     .addOption(new Option("--tls-dir <folder>", directory).argParser(folderFlag))
     .addOption(lifetimeOption("--certificate-lifetime", "a serving certificate", "2160h"))
     .addOption(lifetimeOption("--ca-lifetime", "a CA", "43800h"))
@@ -32,14 +30,6 @@ function lifetimeOption(flag: string, what: string, fallback: string): Option {
     if (ms < 10_000 || ms > 876_000 * 3_600_000) throw new InvalidArgumentError("Give from 10s to 876000h.");
     return ms;
   });
-}
-
-function addName(text: string, names: string[] = []): string[] {
-  const name = text.toLowerCase();
-  if (!isIP(name) && !objectName.safeParse(name).success) {
-    throw new InvalidArgumentError("Give one host name or IP address, with no port; repeat the flag for more.");
-  }
-  return [...names, name];
 }
 
 function folderFlag(path: string): string {

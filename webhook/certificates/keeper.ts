@@ -5,6 +5,8 @@ import { pause, settlesWithin } from "#shared/async.ts";
 import { configurationKinds, configurationName, distinct, withBundle } from "#shared/certificates/bundle.ts";
 import type { Credentials } from "#shared/certificates/entries.ts";
 import { type ReplicaReport, replicaLabel, summaryOf } from "#shared/certificates/replicas.ts";
+import { Issuer } from "#shared/certificates/issuer.ts";
+import type { CertificateSource } from "#shared/certificates/source.ts";
 import { certificateSecretRef } from "#shared/certificates/secret.ts";
 import { anchorOf, expiryOf, fingerprintOf, type KeyPair, validityFault } from "#shared/certificates/x509.ts";
 import { messageOf } from "#shared/failure.ts";
@@ -17,9 +19,7 @@ import type { KindRef, KubeObject } from "#shared/kube/object.ts";
 import { mountedFiles } from "./files.ts";
 import type { CertificateFlags } from "./flags.ts";
 import { planBundle, planHandover, type Trust, TrustTracker } from "./handover.ts";
-import { Issuer } from "./issuer.ts";
 import { Roster } from "./roster.ts";
-import type { CertificateSource } from "./source.ts";
 
 // Renewal polls the clock, because a timer cannot be set months ahead.
 const idlePassMs = 2000;
@@ -61,9 +61,17 @@ export class CertificateKeeper {
     this.#options = options;
     this.#client = options.client.withSignal(this.#stopped.signal);
     this.#configurations = configurationKinds.map((kind) => this.#watch(kind, named(configurationName)));
+    const names = [`holdfast-webhook.${flags.namespace}.svc`, ...(flags.tlsSan ?? [])];
     this.#source = flags.tlsDir
       ? mountedFiles(flags.tlsDir)
-      : new Issuer({ client: this.#client, flags, secrets: watchSecret(), log });
+      : new Issuer({
+          client: this.#client,
+          ref: certificateSecretRef(flags.namespace),
+          names,
+          flags,
+          secrets: watchSecret(),
+          log,
+        });
     this.#roster = new Roster(this.#watch(leaseKind, { namespace, labelSelector: replicaLabel }), namespace);
     this.#tracker = new TrustTracker(flags.caPropagationDelay);
     this.#expiry = new Gauge({

@@ -1,21 +1,23 @@
 import type { Logger } from "pino";
-import { type Credentials, readCredentials } from "#shared/certificates/entries.ts";
-import { issueAuthority, issueServing } from "#shared/certificates/issue.ts";
-import { planRotation, type RotationStep } from "#shared/certificates/rotation.ts";
-import { certificateSecretRef, readCertificateSecret, withCertificates } from "#shared/certificates/secret.ts";
-import { fingerprintOf } from "#shared/certificates/x509.ts";
-import type { KubeClient } from "#shared/kube/client.ts";
-import { ignoring } from "#shared/kube/errors.ts";
-import { type Secret, secretKind } from "#shared/kube/kinds.ts";
-import { keyOf, nameOf, type ObjectRef } from "#shared/kube/object.ts";
-import type { CertificateFlags } from "./flags.ts";
+import type { KubeClient } from "../kube/client.ts";
+import { ignoring } from "../kube/errors.ts";
+import { type Secret, secretKind } from "../kube/kinds.ts";
+import { keyOf, nameOf, type ObjectRef } from "../kube/object.ts";
+import { type Credentials, readCredentials } from "./entries.ts";
+import { issueAuthority, issueServing } from "./issue.ts";
+import { planRotation, type RotationStep } from "./rotation.ts";
+import { readCertificateSecret, withCertificates } from "./secret.ts";
 import type { CertificateSource } from "./source.ts";
-
-const serviceName = "holdfast-webhook";
+import { fingerprintOf } from "./x509.ts";
 
 export interface IssuerOptions {
   client: KubeClient;
-  flags: CertificateFlags & { namespace: string };
+  /** The Secret to keep. */
+  ref: ObjectRef;
+  /** The hosts that the certificate is for. */
+  names: readonly string[];
+  /** In milliseconds. */
+  flags: { caLifetime: number; certificateLifetime: number };
   secrets: { get(key: string): Secret | undefined };
   log: Logger;
 }
@@ -28,10 +30,9 @@ export class Issuer implements CertificateSource {
   readonly #names: string[];
 
   constructor(options: IssuerOptions) {
-    const { namespace, tlsSan = [] } = options.flags;
     this.#options = options;
-    this.#ref = certificateSecretRef(namespace);
-    this.#names = [...new Set([`${serviceName}.${namespace}.svc`, ...tlsSan])];
+    this.#ref = options.ref;
+    this.#names = [...new Set(options.names)];
   }
 
   async maintain(now: number): Promise<boolean> {

@@ -1,4 +1,4 @@
-import type { Credentials } from "#shared/certificates/entries.ts";
+import type { Credentials } from "./entries.ts";
 
 /** Where the certificate to serve comes from. */
 export interface CertificateSource {
