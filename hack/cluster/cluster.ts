@@ -11,7 +11,7 @@ import { balance } from "./balancer.ts";
 import { type ControlPlane, type ControlPlaneOptions, controlPlane } from "./control-plane.ts";
 import type { Daemon } from "./daemon.ts";
 import { serveGit } from "./git-server.ts";
-import { installAccounts, installCrds } from "./install.ts";
+import { awaitAdmission, installAccounts, installCrds, installWebhooks } from "./install.ts";
 import { standInKubelet } from "./kubelet.ts";
 import { makePki, trusting } from "./pki.ts";
 import { reservePort } from "./ports.ts";
@@ -128,8 +128,13 @@ export class LocalCluster extends ClusterAccess {
     const wanted = (service: ServiceName): boolean =>
       this.#options[service] !== false && existsSync(inProject(service, "main.ts"));
     if (wanted("controller")) await this.#prepare("controller");
-    if (wanted("webhook")) await this.#prepareWebhooks();
+    if (wanted("webhook")) {
+      const url = `https://${await this.#prepareWebhooks()}`;
+      const namespaceGuard = !(this.#options.webhook || []).includes("--namespace-guard=false");
+      await installWebhooks(this.client, { endpoint: { url }, namespaceGuard });
+    }
     await Promise.all([...this.webhooks, ...this.controllers].map((replica) => replica.start()));
+    if (this.webhooks.length > 0) await awaitAdmission(this.client);
   }
 
   /** Gives the address at which the API server is to call them. */

@@ -1,4 +1,5 @@
 import type { KubeObject } from "#shared/kube/object.ts";
+import { webhookClusterRules, webhookNamespaceRules } from "../../webhook/rbac.ts";
 
 const rbac = "rbac.authorization.k8s.io";
 
@@ -7,6 +8,20 @@ export function accessObjects(namespace: string): KubeObject[] {
   return [
     { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "holdfast-webhook", namespace } },
     { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "holdfast-controller", namespace } },
+    {
+      apiVersion: `${rbac}/v1`,
+      kind: "ClusterRole",
+      metadata: { name: "holdfast-webhook" },
+      rules: webhookClusterRules,
+    },
+    {
+      apiVersion: `${rbac}/v1`,
+      kind: "Role",
+      metadata: { name: "holdfast-webhook", namespace },
+      rules: webhookNamespaceRules,
+    },
+    binding("ClusterRole", "holdfast-webhook", "holdfast-webhook", namespace),
+    binding("Role", "holdfast-webhook", "holdfast-webhook", namespace),
     binding("ClusterRole", "cluster-admin", "holdfast-controller", namespace),
   ];
 }

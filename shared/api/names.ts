@@ -29,4 +29,8 @@ export const annotations = {
   run: "holdfast.dev/run",
   /** On a deployable resource: a new value reads the source again, and is echoed in `status.lastHandledRefresh`. */
   refresh: "holdfast.dev/refresh",
+  /** Written by the webhook alone: who last changed `spec.freeze`. */
+  freezeChangedBy: "holdfast.dev/freeze-changed-by",
+  /** Written by the webhook alone: the `destination.cluster` whose author held the verb `use` on it. */
+  registeredCluster: "holdfast.dev/registered-cluster",
 } as const;

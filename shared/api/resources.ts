@@ -4,6 +4,7 @@ import { contextResource } from "./context.ts";
 import { releaseResource } from "./release.ts";
 import type { ResourceDefinition } from "./resource.ts";
 import { secretStoreResource } from "./secret-store.ts";
+import { sourcePolicyResource } from "./source-policy.ts";
 
 /** Every kind that we define. CRDs, webhook rules and roles are derived from this list. */
 export const resources: ResourceDefinition[] = [
@@ -12,6 +13,7 @@ export const resources: ResourceDefinition[] = [
   contextResource,
   configResource,
   secretStoreResource,
+  sourcePolicyResource,
 ];
 
 export const deployableResources: ResourceDefinition[] = resources.filter((resource) => resource.deployable);

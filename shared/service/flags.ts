@@ -20,6 +20,7 @@ export interface InsecureFlags {
 export interface ServiceFlags extends InsecureFlags {
   kubeconfig?: string;
   namespace: string;
+  configNamespace?: string;
   probeAddress: Address;
   logLevel: string;
   privilegedNamespaces?: string[];
@@ -40,6 +41,7 @@ export function serviceCommand(name: string, description: string): Command {
   return withInsecureFlags(command(name, description))
     .option("--kubeconfig <file>", "how to reach the cluster (default: KUBECONFIG, or the pod's account)")
     .option("--namespace <name>", "the namespace that Holdfast is installed in", namespaceFlag, defaultNamespace)
+    .option("--config-namespace <name>", "the namespace whose Configs count (default: --namespace)", namespaceFlag)
     .addOption(addressOption("--probe-address", "where /healthz, /readyz and /metrics listen", ":8081"))
     .addOption(new Option("--log-level <level>", "the least level that is logged").choices(levels).default("info"))
     .option(

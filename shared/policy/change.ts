@@ -1,0 +1,56 @@
+import type { Deployable, DeployableSpec, Operation } from "../api/deployable.ts";
+import { annotations } from "../api/names.ts";
+import { dig, isRecord, type JsonObject, sameJson } from "../json.ts";
+import type { KubeObject } from "../kube/object.ts";
+
+/** The fields that steer a resource without changing what it deploys. */
+export const switches: readonly string[] = ["spec.freeze", "spec.protected", "spec.operation"];
+
+const bookkeeping: readonly string[] = [
+  annotations.refresh,
+  annotations.freezeChangedBy,
+  annotations.registeredCluster,
+  "kubectl.kubernetes.io/last-applied-configuration",
+];
+
+export function specOf(object: KubeObject | undefined): DeployableSpec & JsonObject {
+  return isRecord(object?.spec) ? object.spec : {};
+}
+
+function metadataOf({ metadata }: KubeObject): JsonObject {
+  const { labels = {}, ownerReferences = [], finalizers = [] } = metadata;
+  const kept = Object.entries(metadata.annotations ?? {}).filter(([key]) => !bookkeeping.includes(key));
+  const foreign = finalizers.filter((name) => !name.startsWith("holdfast.dev/"));
+  return { labels, annotations: Object.fromEntries(kept), ownerReferences, finalizers: foreign };
+}
+
+function differences(prefix: string, before: JsonObject, after: JsonObject): string[] {
+  const names = new Set([...Object.keys(before), ...Object.keys(after)]);
+  return [...names].filter((name) => !sameJson(before[name], after[name])).map((name) => `${prefix}.${name}`);
+}
+
+/** What an update changes, as `spec.source` or `metadata.labels`. Our own and kubectl's bookkeeping is left out. */
+export function changedFields(object: KubeObject, old: KubeObject): string[] {
+  return [
+    ...differences("spec", specOf(old), specOf(object)),
+    ...differences("metadata", metadataOf(old), metadataOf(object)),
+  ];
+}
+
+/** The operation that a write asks for, unless it was there before. */
+export function newOperation(object: KubeObject, old: KubeObject | undefined): Operation | undefined {
+  const { operation } = specOf(object);
+  return sameJson(operation, specOf(old).operation) ? undefined : operation;
+}
+
+/** The revision that a Deploy names, unless it has been applied before. */
+export function unseenRevision(operation: Operation | undefined, stored: KubeObject | undefined): string | undefined {
+  if (operation?.kind !== "Deploy" || !operation.revision) return undefined;
+  const history = (stored as Deployable | undefined)?.status?.history ?? [];
+  return history.some(({ revision }) => revision === operation.revision) ? undefined : operation.revision;
+}
+
+/** The block that holds a field: `spec.source` for `spec.source.git.repoURL`. */
+export function blockAt(object: KubeObject, field: string): unknown {
+  return dig(object, ...field.split(/[.[]/, 2));
+}

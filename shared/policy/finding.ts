@@ -1,0 +1,32 @@
+/** Something to tell a resource's author. */
+export interface Finding {
+  action: "Deny" | "Warn";
+  /** For a condition, when the controller is the one to refuse. */
+  reason: string;
+  /** The field that it is about, such as `spec.source.git.repoURL`. */
+  field: string;
+  /** Whole as it stands: it names the field, the cause and the cure. */
+  message: string;
+}
+
+export function fault(field: string, cause: string, reason = "Invalid"): Finding {
+  return { action: "Deny", reason, field, message: `${field}: ${cause}` };
+}
+
+/** From a message that is already `field: cause`. */
+export function faultIn(message: string): Finding {
+  return { action: "Deny", reason: "Invalid", field: message.slice(0, message.indexOf(": ")), message };
+}
+
+export function warning(field: string, cause: string): Finding {
+  return { ...fault(field, cause), action: "Warn" };
+}
+
+export function messagesOf(findings: readonly Finding[], action: Finding["action"]): string[] {
+  return [...new Set(findings.filter((finding) => finding.action === action).map(({ message }) => message))];
+}
+
+/** Every fault in one message. A single one stands alone, so that the references' messages stay exact. */
+export function refusalMessage(faults: readonly string[]): string {
+  return faults.length === 1 ? faults.join("") : [`${faults.length} faults:`, ...faults].join("\n- ");
+}

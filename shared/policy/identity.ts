@@ -1,0 +1,95 @@
+import { groupOf, type KubeObject } from "../kube/object.ts";
+import { changedFields, newOperation, specOf, switches, unseenRevision } from "./change.ts";
+import { type Finding, fault } from "./finding.ts";
+import { policyOf } from "./kinds/index.ts";
+import type { Demand, PolicyFlags, Right, World } from "./kinds/kind.ts";
+
+const accountField = "spec.serviceAccountName";
+const gateField = "spec.syncPolicy.requiresApproval";
+const tenancyAdvice = `set ${accountField} to an account of this namespace, as examples/tenant/ shows`;
+
+/** Whether a resource runs with the controller's rights. */
+export function isPrivileged(object: KubeObject): boolean {
+  return Boolean(policyOf(object).actsAsAccount) && !specOf(object).serviceAccountName;
+}
+
+export function confinementFaults(object: KubeObject, { privilegedNamespaces }: PolicyFlags): Finding[] {
+  const { namespace = "" } = object.metadata;
+  if (!privilegedNamespaces || privilegedNamespaces.includes(namespace) || !isPrivileged(object)) return [];
+  const cause = `the namespace ${namespace} is not among the --privileged-namespaces: ${tenancyAdvice}`;
+  return [fault(accountField, cause, "ServiceAccountRequired")];
+}
+
+/** A verb on the resource itself. */
+export function rightOn(object: KubeObject, verb: string): Right {
+  const { namespace, name } = object.metadata;
+  return { verb, group: groupOf(object), resource: policyOf(object).definition.plural, namespace, name };
+}
+
+/** Asked cluster-wide, so that a tenant's `*` within a namespace does not grant it. */
+export function rightToEscalate(object: KubeObject): Right {
+  return { ...rightOn(object, "escalate"), namespace: undefined };
+}
+
+/** The first field by which an update changes what is deployed, if it does. */
+export function changedInput(object: KubeObject, old: KubeObject): string | undefined {
+  const { rendersMetadata } = policyOf(object);
+  const isInput = (field: string) =>
+    field.startsWith("spec.") ? !switches.includes(field) : rendersMetadata && /labels|annotations/.test(field);
+  const deploysNewRevision = unseenRevision(newOperation(object, old), old) !== undefined;
+  return changedFields(object, old).find(isInput) ?? (deploysNewRevision ? "spec.operation.revision" : undefined);
+}
+
+/** Every right that the author of a create or an update must hold. */
+export async function rightsToWrite(object: KubeObject, old: KubeObject | undefined, world: World): Promise<Demand[]> {
+  const input = old && changedInput(object, old);
+  if (old && !input) return approvals(object, old);
+  const own = (await policyOf(object).rights?.(object, world)) ?? [];
+  return [...escalation(object, old, input), ...approvals(object, old), ...own];
+}
+
+function escalation(object: KubeObject, old: KubeObject | undefined, input = accountField): Demand[] {
+  // Also when the update gives it an account: its records, made with the controller's rights, would come along.
+  if (old && isPrivileged(old)) {
+    const purpose = `this ${old.kind} has no serviceAccountName and so runs with the controller's rights; changing it`;
+    const advice = "change only freeze, protected or operation, or make one of your own as examples/tenant/ shows";
+    return [{ ...rightToEscalate(object), field: input, purpose, advice }];
+  }
+  if (!isPrivileged(object)) return [];
+  const purpose = `with no account, this ${object.kind} would run with the controller's rights; that`;
+  return [{ ...rightToEscalate(object), field: accountField, purpose, advice: tenancyAdvice }];
+}
+
+function toApprove(object: KubeObject, field: string, purpose: string): Demand {
+  return { ...rightOn(object, "approve"), field, purpose, advice: "ask an approver" };
+}
+
+function approvals(object: KubeObject, old: KubeObject | undefined): Demand[] {
+  const policy = policyOf(object);
+  const approves = newOperation(object, old)?.kind === "Approve";
+  const opensGate = old && policy.isGated?.(old) && !policy.isGated(object);
+  return [
+    ...(approves ? [toApprove(object, "spec.operation", "an approval")] : []),
+    ...(opensGate ? [toApprove(object, gateField, "turning approval off")] : []),
+  ];
+}
+
+export function rightsToDelete(object: KubeObject): Demand[] {
+  if (object.metadata.deletionTimestamp || !policyOf(object).isGated?.(object)) return [];
+  const purpose = `deleting this ${object.kind}, which requires approval,`;
+  return [toApprove(object, gateField, purpose)];
+}
+
+/** The fields of an update that are closed to an approver who may not create the kind. */
+export function closedToApprovers(object: KubeObject, old: KubeObject): string[] {
+  const closed = changedFields(object, old).filter((field) => field !== "spec.operation" && field !== "spec.freeze");
+  // Naming any revision is as good as changing the source.
+  return unseenRevision(newOperation(object, old), old) ? [...closed, "spec.operation.revision"] : closed;
+}
+
+export function missingRight(user: string, right: Demand): Finding {
+  const { verb, group, resource, namespace, name, field, purpose, advice = "ask for it" } = right;
+  const target = `${group ? `${resource}.${group}` : resource}${name && namespace ? `/${name}` : ""}`;
+  const scope = namespace ? `in the namespace ${namespace}` : "cluster-wide";
+  return fault(field, `${purpose} needs the verb ${verb} on ${target} ${scope}, which ${user} lacks: ${advice}`);
+}

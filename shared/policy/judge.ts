@@ -1,0 +1,87 @@
+import type { Deployable } from "../api/deployable.ts";
+import { Refusal } from "../failure.ts";
+import { canonicalJson } from "../json.ts";
+import type { KubeObject } from "../kube/object.ts";
+import { changedFields, newOperation, specOf, switches, unseenRevision, blockAt } from "./change.ts";
+import { type Finding, fault } from "./finding.ts";
+import { confinementFaults } from "./identity.ts";
+import { insecureFault } from "./insecure.ts";
+import { policyOf } from "./kinds/index.ts";
+import type { Pull, World } from "./kinds/kind.ts";
+import { applyRules, type CompiledPolicy, type SourceAt } from "./rules.ts";
+
+/** A world, with the source rules that are in force for one resource. */
+export interface Court extends World {
+  policies: readonly CompiledPolicy[];
+  /** The resource's Namespace. It may be left out when no policy reads it. */
+  namespace?: KubeObject;
+}
+
+/** The one judgement of sources: their addresses, their transport, and the rules. */
+export function judgeSources(object: KubeObject, pulls: readonly Pull[], court: Court): Finding[] {
+  const findings: Finding[] = [];
+  const sources: SourceAt[] = [];
+  for (const pull of pulls) {
+    try {
+      const found = { field: pull.field, source: pull.read() };
+      sources.push(found);
+      findings.push(...transportFaults(pull, found, court));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      findings.push(fault(pull.field, error.message, error.reason));
+    }
+  }
+  if (!policyOf(object).definition.deployable) return findings;
+  return [...findings, ...applyRules(court.policies, object, court.namespace, sources)];
+}
+
+function transportFaults(pull: Pull, { field, source }: SourceAt, { flags }: World): Finding[] {
+  const cause = insecureFault(source, flags);
+  if (cause === undefined) return [];
+  const finding = fault(field, cause, "InsecureSource");
+  if (!pull.insecureFault) return [finding];
+  const message = pull.insecureFault();
+  return message === undefined ? [] : [{ ...finding, message }];
+}
+
+async function judgeSpec(object: KubeObject, court: Court): Promise<Finding[]> {
+  const pulls = (await policyOf(object).sources?.(object, court)) ?? [];
+  return [...judgeSources(object, pulls, court), ...confinementFaults(object, court.flags)];
+}
+
+/** A Deploy may name any revision, which would otherwise be a way around a rule on `source.ref`. */
+async function judgeRevision(object: KubeObject, revision: string | undefined, court: Court): Promise<Finding[]> {
+  const pulls = (revision && (await policyOf(object).sources?.(object, court, revision))) || [];
+  const named = pulls.map((pull) => ({ ...pull, field: "spec.operation.revision" }));
+  return judgeSources(object, named, court);
+}
+
+/** The controller's verdict on a stored resource, before it fetches anything. */
+export async function judgeStored(object: KubeObject, court: Court): Promise<Finding[]> {
+  const { operation } = specOf(object);
+  const state = (object as Deployable).status?.operationState;
+  const isOver = state?.initiatedAt === operation?.initiatedAt && state?.finishedAt !== undefined;
+  const revision = isOver ? undefined : unseenRevision(operation, object);
+  return [...(await judgeSpec(object, court)), ...(await judgeRevision(object, revision, court))];
+}
+
+async function judgeContent(object: KubeObject, court: Court): Promise<Finding[]> {
+  const [own = [], sources] = await Promise.all([policyOf(object).validate?.(object, court), judgeSpec(object, court)]);
+  return [...own, ...sources];
+}
+
+/** The verdict on a create or an update, apart from its author's rights. An update is judged on what it changes. */
+export async function judgeWrite(object: KubeObject, old: KubeObject | undefined, court: Court): Promise<Finding[]> {
+  const revision = await judgeRevision(object, unseenRevision(newOperation(object, old), old), court);
+  if (old && changedFields(object, old).every((field) => switches.includes(field))) return revision;
+  const findings = await judgeContent(object, court);
+  if (!old || findings.every(({ action }) => action === "Warn")) return [...findings, ...revision];
+
+  const identify = (of: KubeObject, { field, message }: Finding) => `${message} ${canonicalJson(blockAt(of, field))}`;
+  const earlier = new Set((await judgeContent(old, court)).map((finding) => identify(old, finding)));
+  const isEarlier = (finding: Finding) => earlier.has(identify(object, finding));
+  return [
+    ...findings.map((finding): Finding => (isEarlier(finding) ? { ...finding, action: "Warn" } : finding)),
+    ...revision,
+  ];
+}

@@ -1,0 +1,106 @@
+import { posix } from "node:path";
+import { type App, appResource } from "../../api/app.ts";
+import type { ImageSource } from "../../api/app-image.ts";
+import { annotations } from "../../api/names.ts";
+import { isRecord } from "../../json.ts";
+import { type Secret, secretKind, secretValues } from "../../kube/kinds.ts";
+import { parseChart, parseGit, parseImage } from "../address.ts";
+import { type Finding, fault, warning } from "../finding.ts";
+import { type Demand, type KindPolicy, type Pull, readRights, type World } from "./kind.ts";
+
+export const appPolicy: KindPolicy<App> = {
+  definition: appResource,
+  actsAsAccount: true,
+  isGated: (app) => app.spec.syncPolicy?.requiresApproval === true,
+
+  async sources(app, world, revision) {
+    const { git, helmChart, image } = app.spec.source;
+    if (git)
+      return [
+        { field: "spec.source.git.repoURL", read: () => parseGit(git.repoURL, revision ?? git.ref ?? git.branch) },
+      ];
+    if (image) return imagePulls(app, image, world, revision);
+    if (!helmChart) return [];
+    const { repoURL, chart, version } = helmChart;
+    return [
+      {
+        field: "spec.source.helmChart.repoURL",
+        read: () => parseChart(repoURL, { chart, version: revision ?? version }),
+      },
+    ];
+  },
+
+  async validate(app, world) {
+    return [...pathFaults(app), ...(await registryWarnings(app, world))];
+  },
+
+  async rights(app, world) {
+    const dependencies = readRights(app, "spec.dependsOn", appResource, app.spec.dependsOn);
+    const { cluster } = app.spec.destination;
+    if (!cluster) return dependencies;
+    const isRegistered = mayUseRegisteredCluster(app) || !(await secretOf(app, cluster, world));
+    return isRegistered ? [...dependencies, rightToUse(app, cluster)] : dependencies;
+  },
+};
+
+/**
+ * Whether the controller may look `destination.cluster` up among the registered clusters. The mark is needed because
+ * an author without `use` could otherwise name a Secret of their own, and delete it once the App is admitted.
+ */
+export function mayUseRegisteredCluster({ metadata, spec }: App): boolean {
+  const { cluster } = spec.destination;
+  return Boolean(cluster) && metadata.annotations?.[annotations.registeredCluster] === cluster;
+}
+
+export function rightToUse({ metadata }: App, cluster: string): Demand {
+  return {
+    verb: "use",
+    group: "holdfast.dev",
+    resource: "clusters",
+    namespace: metadata.namespace,
+    name: cluster,
+    field: "spec.destination.cluster",
+    purpose: "a registered cluster",
+    advice: `ask for it, or first create the kubeconfig Secret ${cluster} in this namespace`,
+  };
+}
+
+async function secretOf({ metadata }: App, name: string, world: World): Promise<Secret | undefined> {
+  return /^[a-z0-9][-a-z0-9.]*$/.test(name)
+    ? world.get<Secret>({ ...secretKind, namespace: metadata.namespace, name })
+    : undefined;
+}
+
+/** The host of a `registryRef`, if its Secret exists and has exactly one. */
+async function registryOf(app: App, name: string, world: World): Promise<string | undefined> {
+  const secret = await secretOf(app, name, world);
+  try {
+    const { auths } = JSON.parse((secret && secretValues(secret)[".dockerconfigjson"]) ?? "") as { auths: unknown };
+    const hosts = isRecord(auths) ? Object.keys(auths) : [];
+    return hosts.length === 1 ? hosts[0] : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function imagePulls(app: App, image: ImageSource, world: World, ref = image.tag): Promise<Pull[]> {
+  const field = "spec.source.image.repository";
+  if (!image.registryRef) return [{ field, read: () => parseImage(image.repository, { ref }) }];
+  const registry = await registryOf(app, image.registryRef, world);
+  if (registry === undefined) return [];
+  const [, scheme, host] = /^(?:(https?):\/\/)?([^/]*)/.exec(registry) ?? [];
+  return [{ field, read: () => parseImage(`${host}/${image.repository}`, { ref, insecure: scheme === "http" }) }];
+}
+
+async function registryWarnings(app: App, world: World): Promise<Finding[]> {
+  const name = app.spec.source.image?.registryRef;
+  if (!name || (await registryOf(app, name, world)) !== undefined) return [];
+  const cause = `no dockerconfigjson Secret ${name} with one host yet; the controller will judge the source`;
+  return [warning("spec.source.image.registryRef", cause)];
+}
+
+function pathFaults({ spec }: App): Finding[] {
+  const path = posix.join(".", spec.source.git?.path ?? "");
+  const leaves = path === ".." || path.startsWith("../");
+  return leaves ? [fault("spec.source.git.path", "leaves the repository: give a folder inside it")] : [];
+}

@@ -1,0 +1,23 @@
+import type { ResourceDefinition } from "../../api/resource.ts";
+import { definitionOf, resources } from "../../api/resources.ts";
+import type { KindRef } from "../../kube/object.ts";
+import { appPolicy } from "./app.ts";
+import { configPolicy } from "./config.ts";
+import { contextPolicy } from "./context.ts";
+import type { KindPolicy } from "./kind.ts";
+import { releasePolicy } from "./release.ts";
+import { sourcePolicyPolicy } from "./source-policy.ts";
+
+const kindPolicies: KindPolicy[] = [appPolicy, releasePolicy, contextPolicy, configPolicy, sourcePolicyPolicy];
+
+/** The kinds that the webhook reviews. */
+export const reviewedResources: ResourceDefinition[] = resources.filter(
+  (resource) => resource.deployable || kindPolicies.some(({ definition }) => definition === resource),
+);
+
+/** For a kind with no entry, a policy that asks for nothing. */
+export function policyOf(object: KindRef): KindPolicy {
+  const definition = definitionOf(object);
+  if (!definition) throw new Error(`${object.kind} in ${object.apiVersion} is not one of Holdfast's kinds`);
+  return kindPolicies.find((policy) => policy.definition === definition) ?? { definition };
+}

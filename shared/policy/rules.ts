@@ -1,0 +1,131 @@
+import type { SourcePolicy, SourcePolicySpec } from "../api/source-policy.ts";
+import { messageOf } from "../failure.ts";
+import type { KubeObject } from "../kube/object.ts";
+import type { Source } from "./address.ts";
+import { Budget } from "./cel/cost.ts";
+import { compileCondition, compileMessage, type Expression, toCel, type Variables } from "./cel/expression.ts";
+import { type Finding, fault } from "./finding.ts";
+import { selects } from "./selector.ts";
+
+/** The steps that one policy may take on one resource: the API server's limit for an expression, and about 0.1 s. */
+const stepsPerPolicy = 1_000_000;
+const longestMessage = 1024;
+
+interface Rule {
+  holds: Expression<boolean>;
+  message: string;
+  messageExpression?: Expression<string>;
+}
+
+export interface CompiledPolicy {
+  name: string;
+  spec: SourcePolicySpec;
+  rules: Rule[];
+  /** What is wrong with the policy itself. */
+  faults: Finding[];
+  readsNamespace: boolean;
+}
+
+export interface SourceAt {
+  field: string;
+  source: Source;
+}
+
+/** Never throws: a broken policy that got past the webhook must refuse sources, not let them all through. */
+export function compilePolicy({ metadata, spec }: SourcePolicy): CompiledPolicy {
+  const faults: Finding[] = [];
+  const compile = <T>(field: string, text: string, compiler: (text: string) => Expression<T>): Expression<T> => {
+    try {
+      return compiler(text);
+    } catch (error) {
+      faults.push(fault(field, messageOf(error)));
+      return () => {
+        throw error;
+      };
+    }
+  };
+  const rules = spec.rules.map(({ expression, message, messageExpression }, index) => ({
+    holds: compile(`spec.rules[${index}].expression`, expression, compileCondition),
+    message: message || `must satisfy ${expression}`,
+    messageExpression: messageExpression
+      ? compile(`spec.rules[${index}].messageExpression`, messageExpression, compileMessage)
+      : undefined,
+  }));
+  const readsNamespace =
+    Object.keys(spec.namespaceSelector ?? {}).length > 0 ||
+    spec.rules.some((rule) => `${rule.expression} ${rule.messageExpression}`.includes("namespaceObject"));
+  return { name: metadata.name, spec, rules, faults, readsNamespace };
+}
+
+export function coversKind({ spec }: CompiledPolicy, kind: string): boolean {
+  return spec.kinds?.some((covered) => covered === kind) ?? true;
+}
+
+/** Runs every rule of the policies that select the resource, once for each source. */
+export function applyRules(
+  policies: readonly CompiledPolicy[],
+  object: KubeObject,
+  namespace: KubeObject | undefined,
+  sources: readonly SourceAt[],
+): Finding[] {
+  const [celObject, celNamespace] = [lazily(object), lazily(namespace ?? null)];
+  const subjects = sources.map(({ field, source }) => ({
+    field,
+    variables: {
+      source: { ...source, port: BigInt(source.port) },
+      get object() {
+        return celObject();
+      },
+      get namespaceObject() {
+        return celNamespace();
+      },
+    },
+  }));
+  return policies
+    .filter((policy) => coversKind(policy, object.kind))
+    .filter((policy) => selects(policy.spec.namespaceSelector ?? {}, namespace?.metadata.labels))
+    .flatMap((policy) => applyPolicy(policy, subjects));
+}
+
+/** Most rules read only `source`, and converting a large resource costs more than running them. */
+function lazily(value: unknown): () => unknown {
+  let converted: unknown;
+  return () => (converted ??= toCel(value));
+}
+
+function applyPolicy(policy: CompiledPolicy, subjects: { field: string; variables: Variables }[]): Finding[] {
+  const budget = new Budget(stepsPerPolicy);
+  const findings: Finding[] = [];
+  for (const { field, variables } of subjects) {
+    for (const [index, rule] of policy.rules.entries()) {
+      const cause = objection(rule, variables, budget);
+      if (cause === undefined) continue;
+      const { url, ref } = variables.source;
+      const origin = `SourcePolicy ${policy.name}, rules[${index}], on ${ref ? `${url} at ${ref}` : url}`;
+      findings.push({ ...fault(field, `${oneLine(cause)} (${origin})`, "SourceDenied"), action: policy.spec.action });
+      if (budget.exhausted) return findings;
+    }
+  }
+  return findings;
+}
+
+function objection(rule: Rule, variables: Variables, budget: Budget): string | undefined {
+  try {
+    if (rule.holds(variables, budget)) return undefined;
+  } catch (error) {
+    return `the rule could not be evaluated, and an error counts as a violation: ${messageOf(error)}`;
+  }
+  try {
+    return rule.messageExpression?.(variables, budget).trim() || rule.message;
+  } catch {
+    return rule.message;
+  }
+}
+
+/** A warning travels in an HTTP header, and the API server drops one that holds a control character. */
+function oneLine(text: string): string {
+  return text
+    .slice(0, longestMessage)
+    .replace(/[\p{Cc}\s]+/gu, " ")
+    .trim();
+}

@@ -1,0 +1,145 @@
+import type { Logger } from "pino";
+import { type Config, configResource } from "../api/config.ts";
+import { type SourcePolicy, sourcePolicyResource } from "../api/source-policy.ts";
+import { Refusal } from "../failure.ts";
+import { sameJson } from "../json.ts";
+import type { KubeClient } from "../kube/client.ts";
+import { type Change, Informer } from "../kube/informer.ts";
+import { namespaceKind } from "../kube/kinds.ts";
+import type { KubeObject } from "../kube/object.ts";
+import { combineConfigs, configFaults, type Settings } from "../release/config.ts";
+import { type Finding, messagesOf, refusalMessage } from "./finding.ts";
+import { type Court, judgeSources, judgeStored } from "./judge.ts";
+import type { PolicyFlags, Pull } from "./kinds/kind.ts";
+import { type CompiledPolicy, compilePolicy, coversKind } from "./rules.ts";
+
+/** A namespace is often labelled just after it is made, and the cache may trail by that much. */
+const youngMs = 10_000;
+
+export interface StoreFlags extends PolicyFlags {
+  namespace: string;
+  configNamespace?: string;
+}
+
+/** A cluster's SourcePolicies, Configs and namespaces, kept current by watches. */
+export class PolicyStore {
+  /** Resolves once everything has been loaded. */
+  readonly synced: Promise<unknown>;
+  readonly #client: KubeClient;
+  readonly #flags: PolicyFlags;
+  readonly #log: Logger;
+  readonly #policies: Informer<SourcePolicy>;
+  readonly #configs: Informer<Config>;
+  readonly #configNamespace: string;
+  readonly #namespaces: Informer;
+  readonly #compiled = new Map<string, CompiledPolicy>();
+  readonly #listeners = new Set<(namespace?: string) => void>();
+  #settings = combineConfigs([]);
+
+  constructor(client: KubeClient, flags: StoreFlags, log: Logger) {
+    const onError = (err: unknown) => log.warn({ err }, "cannot watch the source rules");
+    this.#client = client;
+    this.#flags = flags;
+    this.#log = log;
+    this.#policies = new Informer(client, sourcePolicyResource, { onError });
+    this.#configNamespace = flags.configNamespace ?? flags.namespace;
+    this.#configs = new Informer(client, configResource, { namespace: this.#configNamespace, onError });
+    this.#namespaces = new Informer(client, namespaceKind, { onError });
+    this.#policies.onChange((change) => this.#policyChanged(change));
+    this.#configs.onChange(({ initial }) => initial || this.#configsChanged());
+    void this.#configs.synced.then(() => this.#configsChanged());
+    this.#namespaces.onChange((change) => this.#namespaceChanged(change));
+    this.synced = Promise.all(this.#informers.map((informer) => informer.synced));
+  }
+
+  get #informers(): Pick<Informer, "run" | "synced" | "hasSynced">[] {
+    return [this.#policies, this.#configs, this.#namespaces];
+  }
+
+  get hasSynced(): boolean {
+    return this.#informers.every((informer) => informer.hasSynced);
+  }
+
+  /** What the Configs come to. An invalid set leaves the last valid one in force. */
+  get settings(): Settings {
+    return this.#settings;
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    await Promise.all(this.#informers.map((informer) => informer.run(signal)));
+  }
+
+  /** Called when verdicts may have changed: for one namespace's resources, or with no namespace for all. */
+  onChange(listener: (namespace?: string) => void): void {
+    this.#listeners.add(listener);
+  }
+
+  /** What a resource is judged under. Its `get` finds nothing, so give it another where reading is allowed. */
+  async courtFor({ kind, metadata }: KubeObject, signal: AbortSignal): Promise<Court> {
+    await this.synced;
+    const policies = [...this.#compiled.values()]
+      .filter((policy) => coversKind(policy, kind))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+    const name = policies.some((policy) => policy.readsNamespace) ? metadata.namespace : undefined;
+    const namespace = name ? await this.#namespace(name, signal) : undefined;
+    const configuration = {
+      configNamespace: this.#configNamespace,
+      configs: this.#configs.list(),
+      settings: this.#settings,
+    };
+    return { ...configuration, flags: this.#flags, policies, namespace, get: async () => undefined };
+  }
+
+  /**
+   * Throws a Refusal unless the resource may pull from its sources; resolves to the warnings. With `pulls` it judges
+   * those instead: sources that come to light later, such as a chart's dependencies.
+   */
+  async enforce(object: KubeObject, signal: AbortSignal, pulls?: readonly Pull[]): Promise<string[]> {
+    const court = await this.courtFor(object, signal);
+    return throwOnDenial(pulls ? judgeSources(object, pulls, court) : await judgeStored(object, court));
+  }
+
+  async #namespace(name: string, signal: AbortSignal): Promise<KubeObject | undefined> {
+    const cached = this.#namespaces.get(name);
+    const { creationTimestamp = "", deletionTimestamp } = cached?.metadata ?? {};
+    const isSettled = !deletionTimestamp && Date.now() - Date.parse(creationTimestamp) > youngMs;
+    if (isSettled && this.#namespaces.isCurrent) return cached;
+    return this.#client.withSignal(signal).get({ ...namespaceKind, name });
+  }
+
+  #policyChanged({ key, current, previous }: Change<SourcePolicy>): void {
+    if (sameJson(current?.spec, previous?.spec)) return;
+    const policy = current && compilePolicy(current);
+    if (policy) this.#compiled.set(key, policy);
+    else this.#compiled.delete(key);
+    for (const { message } of policy?.faults ?? []) this.#log.error({ policy: key }, `broken rule: ${message}`);
+    this.#announce();
+  }
+
+  #configsChanged(): void {
+    const configs = this.#configs.list();
+    const faults = configFaults(configs);
+    for (const { config, message } of faults)
+      this.#log.error({ config }, `invalid Config, so none is taken up: ${message}`);
+    const settings = combineConfigs(configs);
+    if (faults.length > 0 || sameJson(settings, this.#settings)) return;
+    this.#settings = settings;
+    this.#announce();
+  }
+
+  #namespaceChanged({ key, current, previous }: Change<KubeObject>): void {
+    const isRead = [...this.#compiled.values()].some((policy) => policy.readsNamespace);
+    if (current && previous && isRead) this.#announce(key);
+  }
+
+  #announce(namespace?: string): void {
+    if (this.hasSynced) for (const listener of this.#listeners) listener(namespace);
+  }
+}
+
+/** Throws the denials as one Refusal, or returns the warnings. */
+export function throwOnDenial(findings: readonly Finding[]): string[] {
+  const first = findings.find(({ action }) => action === "Deny");
+  if (first) throw new Refusal(first.reason, refusalMessage(messagesOf(findings, "Deny")));
+  return messagesOf(findings, "Warn");
+}

@@ -1,0 +1,23 @@
+import type { KubeClient } from "#shared/kube/client.ts";
+import type { Right } from "#shared/policy/kinds/kind.ts";
+import type { UserInfo } from "./review.ts";
+
+/** Whether a request's author holds a right. */
+export type Authorizer = (right: Right) => Promise<boolean>;
+
+/** Answers are not cached: a right that was just granted or withdrawn must count at once. */
+export function authorizerFor(client: KubeClient, { username, uid, groups, extra }: UserInfo): Authorizer {
+  // The API server lets this group do anything, before it asks any authorizer.
+  if (groups?.includes("system:masters")) return async () => true;
+  return async ({ verb, group, resource, namespace, name }) => {
+    const spec = { user: username, uid, groups, extra, resourceAttributes: { verb, group, resource, namespace, name } };
+    const path = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
+    const { status } = await client.request<{ status: { allowed: boolean } }>("POST", path, { body: { spec } });
+    return status.allowed;
+  };
+}
+
+export async function lacking<T extends Right>(rights: readonly T[], may: Authorizer): Promise<T[]> {
+  const held = await Promise.all(rights.map(may));
+  return rights.filter((_, index) => !held[index]);
+}

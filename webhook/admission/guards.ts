@@ -1,0 +1,49 @@
+import { crdName } from "#shared/api/crd.ts";
+import type { ResourceDefinition } from "#shared/api/resource.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import { isApiError, UnknownKindError } from "#shared/kube/errors.ts";
+import { type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
+import { specOf } from "#shared/policy/change.ts";
+import { occupies, protectableResources, protectionOf } from "#shared/policy/protection.ts";
+import type { Admission } from "./context.ts";
+import { type Answer, allowed, denied } from "./review.ts";
+
+const mostNamed = 20;
+
+export async function guardNamespace({ request, client, flags }: Admission): Promise<Answer> {
+  const { name = "", deletionTimestamp } = request.oldObject?.metadata ?? {};
+  if (!flags.namespaceGuard || deletionTimestamp) return allowed();
+  const holders = (await protectedObjects(client, protectableResources)).filter((object) => occupies(object, name));
+  return refuseFor(holders, `namespace ${name} is in use by`);
+}
+
+export async function guardCrd({ request, client }: Admission): Promise<Answer> {
+  const { name, deletionTimestamp } = request.oldObject?.metadata ?? {};
+  if (deletionTimestamp) return allowed();
+  const kinds = protectableResources.filter((resource) => crdName(resource) === name);
+  return refuseFor(await protectedObjects(client, kinds), `deleting ${name} would delete`);
+}
+
+/** Read from the API server, since a cache could miss what was created a moment ago. These deletions are rare. */
+async function protectedObjects(client: KubeClient, kinds: readonly ResourceDefinition[]): Promise<KubeObject[]> {
+  const ofKind = async (kind: ResourceDefinition) => {
+    const found: KubeObject[] = [];
+    try {
+      for await (const { items } of client.pages<KubeObject>(kind, {})) found.push(...items.filter(protectionOf));
+    } catch (error) {
+      if (!(error instanceof UnknownKindError || isApiError(error, 404))) throw error;
+    }
+    return found;
+  };
+  return (await Promise.all(kinds.map(ofKind))).flat();
+}
+
+function refuseFor(holders: readonly KubeObject[], lead: string): Answer {
+  if (holders.length === 0) return allowed();
+  const named = holders.slice(0, mostNamed).map((holder) => {
+    const why = specOf(holder).protected ? "" : " (by its package, or until that has been loaded)";
+    return nameOf(refOf(holder)) + why;
+  });
+  const rest = holders.length > mostNamed ? ` and ${holders.length - mostNamed} more` : "";
+  return denied(`${lead} protected resources: ${named.join(", ")}${rest}. Set spec.protected to false on each first`);
+}

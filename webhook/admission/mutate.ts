@@ -1,0 +1,75 @@
+import { randomUUID } from "node:crypto";
+import jsonPatch from "fast-json-patch";
+import { type App, appResource } from "#shared/api/app.ts";
+import { annotations, finalizer } from "#shared/api/names.ts";
+import { dig, isRecord } from "#shared/json.ts";
+import { serviceAccountUser } from "#shared/kube/kinds.ts";
+import type { KubeObject } from "#shared/kube/object.ts";
+import { specOf } from "#shared/policy/change.ts";
+import { isPrivileged, rightToEscalate } from "#shared/policy/identity.ts";
+import { mayUseRegisteredCluster, rightToUse } from "#shared/policy/kinds/app.ts";
+import type { Admission } from "./context.ts";
+import { stampOperation } from "./operation.ts";
+import { type Answer, patched } from "./review.ts";
+
+/** Changes `object` in place. The schema has not been checked yet, so a field may have any type. */
+type Mutation = (object: KubeObject, old: KubeObject | undefined, admission: Admission) => void | Promise<void>;
+
+const addFinalizer: Mutation = ({ metadata }) => {
+  const { finalizers = [], deletionTimestamp } = metadata;
+  if (!deletionTimestamp && !finalizers.includes(finalizer)) metadata.finalizers = [...finalizers, finalizer];
+};
+
+const stampRequest: Mutation = (object, old, { request, flags }) => {
+  const spec = specOf(object);
+  if (!isRecord(spec.operation)) return;
+  const user = request.userInfo.username;
+  const isController = user === serviceAccountUser(flags.namespace, flags.controllerAccount);
+  spec.operation = stampOperation(object, old, { user, isController, now: new Date(), newId: randomUUID() });
+};
+
+const stampFreeze: Mutation = (object, old, { request }) => {
+  const changes = Boolean(specOf(object).freeze) !== Boolean(specOf(old).freeze);
+  const key = annotations.freezeChangedBy;
+  annotate(object, key, changes ? request.userInfo.username : old?.metadata.annotations?.[key]);
+};
+
+/** An administrator's resource is left as it is, so that an edit of it is refused rather than quietly demoting it. */
+const defaultAccount: Mutation = async (object, old, { flags, may }) => {
+  if (!flags.defaultServiceAccount || !isPrivileged(object) || (old && isPrivileged(old))) return;
+  if (!(await may(rightToEscalate(object)))) specOf(object).serviceAccountName = flags.defaultServiceAccount;
+};
+
+/** The mark is earned by whoever names the cluster or writes the mark, and lasts as long as the name. */
+const markRegisteredCluster: Mutation = async (object, old, { may }) => {
+  if (object.kind !== appResource.kind) return;
+  const cluster = dig(object, "spec", "destination", "cluster");
+  if (typeof cluster !== "string" || !cluster) return annotate(object, annotations.registeredCluster, undefined);
+  const isNew = cluster !== dig(old, "spec", "destination", "cluster");
+  const wasMarked = !isNew && mayUseRegisteredCluster(old as App);
+  const asks = isNew || mayUseRegisteredCluster(object as App);
+  const isMarked = wasMarked || (asks && (await may(rightToUse(object as App, cluster))));
+  annotate(object, annotations.registeredCluster, isMarked ? cluster : undefined);
+};
+
+function annotate({ metadata }: KubeObject, key: string, value: string | undefined): void {
+  if (value === undefined) delete metadata.annotations?.[key];
+  else metadata.annotations = { ...metadata.annotations, [key]: value };
+}
+
+const mutations = [addFinalizer, stampRequest, stampFreeze, defaultAccount, markRegisteredCluster];
+
+/** Answers with the difference to the raw object, so that fields we do not know stay as they are. */
+export async function mutate(admission: Admission): Promise<Answer> {
+  const { object, oldObject } = admission.request;
+  if (!object) return patched([]);
+  // Mutations set only fields of these, so the rest is shared, and costs nothing to copy or to compare.
+  const { metadata, spec } = object;
+  const draft = {
+    ...object,
+    metadata: { ...metadata, ...(metadata.annotations && { annotations: { ...metadata.annotations } }) },
+    ...(isRecord(spec) && { spec: { ...spec } }),
+  };
+  for (const mutation of mutations) await mutation(draft, oldObject ?? undefined, admission);
+  return patched(jsonPatch.compare(object, draft));
+}

@@ -1,0 +1,80 @@
+import { namespaceKind } from "#shared/kube/kinds.ts";
+import { idOf, type KubeObject, type ObjectRef } from "#shared/kube/object.ts";
+import { type Finding, fault, messagesOf, refusalMessage } from "#shared/policy/finding.ts";
+import {
+  closedToApprovers,
+  missingRight,
+  rightOn,
+  rightsToDelete,
+  rightsToWrite,
+  rightToEscalate,
+} from "#shared/policy/identity.ts";
+import { judgeWrite } from "#shared/policy/judge.ts";
+import { policyOf } from "#shared/policy/kinds/index.ts";
+import type { Demand, World } from "#shared/policy/kinds/kind.ts";
+import { protectionOf } from "#shared/policy/protection.ts";
+import { lacking } from "./access.ts";
+import type { Admission } from "./context.ts";
+import { type Answer, allowed, denied } from "./review.ts";
+
+export async function validate(admission: Admission): Promise<Answer> {
+  const { object, oldObject } = admission.request;
+  if (object) return answer(await reviewWrite(object, oldObject ?? undefined, admission));
+  return oldObject ? reviewDeletion(oldObject, admission) : allowed();
+}
+
+/** Rights and protection are decided from the status, so it must be the controller's word. */
+export async function validateStatus(admission: Admission): Promise<Answer> {
+  const { object } = admission.request;
+  if (!object) return allowed();
+  const why = { field: "status", purpose: "writing the status", advice: "leave it to the controller" };
+  return answer(await missingRights([{ ...rightToEscalate(object), ...why }], admission));
+}
+
+function answer(findings: readonly Finding[]): Answer {
+  const [faults, warnings] = [messagesOf(findings, "Deny"), messagesOf(findings, "Warn")];
+  return faults.length > 0 ? denied(refusalMessage(faults), warnings) : allowed(warnings);
+}
+
+async function reviewWrite(object: KubeObject, old: KubeObject | undefined, admission: Admission): Promise<Finding[]> {
+  const court = { ...(await admission.policies.courtFor(object, admission.signal)), get: liveReader(admission) };
+  const findings = await Promise.all([
+    judgeWrite(object, old, court),
+    rightsToWrite(object, old, court).then((rights) => missingRights(rights, admission)),
+    old ? approverFaults(object, old, admission) : [],
+  ]);
+  return findings.flat();
+}
+
+/** Reads each object once in a review. */
+function liveReader({ client }: Admission): World["get"] {
+  const reads = new Map<string, Promise<unknown>>();
+  return <T>(ref: ObjectRef) => {
+    const read = reads.get(idOf(ref)) ?? client.get(ref);
+    reads.set(idOf(ref), read);
+    return read as Promise<T | undefined>;
+  };
+}
+
+async function missingRights(rights: readonly Demand[], { request, may }: Admission): Promise<Finding[]> {
+  return (await lacking(rights, may)).map((right) => missingRight(request.userInfo.username, right));
+}
+
+/** An approver needs `patch` to write the approval, and must not thereby become the author of what is approved. */
+async function approverFaults(object: KubeObject, old: KubeObject, { request, may }: Admission): Promise<Finding[]> {
+  const closed = policyOf(object).definition.deployable ? closedToApprovers(object, old) : [];
+  if (closed.length === 0 || (await may({ ...rightOn(object, "create"), name: undefined }))) return [];
+  if (!(await may(rightOn(object, "approve")))) return [];
+  const who = `${request.userInfo.username} may approve but not create ${object.kind}s`;
+  return closed.map((field) => fault(field, `${who}, and so can change only spec.operation and spec.freeze`));
+}
+
+async function reviewDeletion(object: KubeObject, admission: Admission): Promise<Answer> {
+  const protection = protectionOf(object);
+  if (protection) return denied(protection);
+  const faults = await missingRights(rightsToDelete(object), admission);
+  if (faults.length === 0) return allowed();
+  // The namespace controller holds no `approve`, and refusing it would leave the namespace Terminating for ever.
+  const namespace = await admission.client.get({ ...namespaceKind, name: object.metadata.namespace ?? "" });
+  return namespace?.metadata.deletionTimestamp ? allowed() : answer(faults);
+}

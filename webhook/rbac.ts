@@ -1,0 +1,43 @@
+import { resources } from "#shared/api/resources.ts";
+import { configurationName } from "#shared/certificates/bundle.ts";
+import { certificateSecretRef } from "#shared/certificates/secret.ts";
+import { groupOf } from "#shared/kube/object.ts";
+
+export interface PolicyRule {
+  apiGroups: string[];
+  resources: string[];
+  resourceNames?: string[];
+  verbs: string[];
+}
+
+const read = ["get", "list", "watch"];
+
+/** What the webhook needs across the cluster. It can change nothing there but its own configurations. */
+export const webhookClusterRules: PolicyRule[] = [
+  ...resources.map((resource) => ({ apiGroups: [groupOf(resource)], resources: [resource.plural], verbs: read })),
+  { apiGroups: [""], resources: ["namespaces"], verbs: read },
+  // For the host of a registryRef, and to tell a kubeconfig Secret from a registered cluster.
+  { apiGroups: [""], resources: ["secrets"], verbs: ["get"] },
+  { apiGroups: ["authorization.k8s.io"], resources: ["subjectaccessreviews"], verbs: ["create"] },
+  {
+    apiGroups: ["admissionregistration.k8s.io"],
+    resources: ["validatingwebhookconfigurations", "mutatingwebhookconfigurations"],
+    resourceNames: [configurationName],
+    verbs: [...read, "update", "patch"],
+  },
+];
+
+/** What it needs in its own namespace: its certificates, and the Leases in which replicas say what they serve. */
+export const webhookNamespaceRules: PolicyRule[] = [
+  {
+    apiGroups: [""],
+    resources: ["secrets"],
+    resourceNames: [certificateSecretRef("").name],
+    verbs: [...read, "create", "update", "patch"],
+  },
+  {
+    apiGroups: ["coordination.k8s.io"],
+    resources: ["leases"],
+    verbs: [...read, "create", "update", "patch", "delete"],
+  },
+];
