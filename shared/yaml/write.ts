@@ -5,7 +5,7 @@ import { resolvePlain } from "./scalar.ts";
 const unprintable = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 /** YAML that kubectl, Helm, kustomize and any reader of YAML 1.1 or 1.2 read back as the same value. */
-export function toYaml(value: unknown): string {
+export function toYaml(value: unknown, { indentLists = true }: { indentLists?: boolean } = {}): string {
   const document = new Document(value, { compat: "yaml-1.1", aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_, node) {
@@ -13,13 +13,13 @@ export function toYaml(value: unknown): string {
     },
   });
   return document
-    .toString({ lineWidth: 0, doubleQuotedAsJSON: true })
+    .toString({ lineWidth: 0, doubleQuotedAsJSON: true, indentSeq: indentLists })
     .replace(unprintable, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** One document for each value. */
 export function toYamlStream(values: readonly unknown[]): string {
-  return values.map(toYaml).join("---\n");
+  return values.map((value) => toYaml(value)).join("---\n");
 }
 
 function needsQuotes(text: string): boolean {
