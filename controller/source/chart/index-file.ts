@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { Failure } from "#shared/failure.ts";
+import { dig, isRecord, type JsonObject } from "#shared/json.ts";
+import { readYamlValue } from "#shared/yaml/read.ts";
+
+const entry = z.object({
+  version: z.union([z.string(), z.number().transform(String)]),
+  urls: z.tuple([z.string()], z.string()),
+  digest: z.string().optional().catch(undefined),
+});
+
+/** One version of a chart, as a repository's index.yaml lists it. */
+export type IndexEntry = z.infer<typeof entry>;
+
+/** Every chart of an index, by name. */
+export async function readIndex(text: string, name: string, signal: AbortSignal): Promise<Map<string, IndexEntry[]>> {
+  const charts = Object.entries(await entriesOf(text, name, signal));
+  // Like Helm, skip the entries that are broken rather than refuse the repository.
+  const usable = (list: unknown) => [list].flat().flatMap((item) => entry.safeParse(item).data ?? []);
+  return new Map(charts.map(([chart, list]) => [chart, usable(list)]));
+}
+
+/** The versions of one chart. An index can run to tens of megabytes, so only that chart's part is parsed if it can be. */
+export async function readVersions(
+  text: string,
+  chart: string,
+  name: string,
+  signal: AbortSignal,
+): Promise<IndexEntry[]> {
+  const section = sectionOf(text, chart);
+  const quick = section ? await readIndex(section, name, signal).catch(() => undefined) : undefined;
+  const versions = quick?.get(chart) ?? (await readIndex(text, name, signal)).get(chart);
+  if (!versions) throw new Failure("SourceNotFound", `${name} lists no chart ${chart}: check its name`);
+  return versions;
+}
+
+/** Relies on the layout that Helm writes: two spaces before a chart's name, and its list at the same depth or deeper. */
+function sectionOf(text: string, chart: string): string | undefined {
+  const start = text.indexOf(`\n  ${chart}:\n`, text.search(/^entries:$/m));
+  if (start < 0) return undefined;
+  const nextKey = /\n(?: {2})?[^\s#-]/g;
+  nextKey.lastIndex = start + 1;
+  return `entries:${text.slice(start, nextKey.exec(text)?.index)}\n`;
+}
+
+async function entriesOf(text: string, name: string, signal: AbortSignal): Promise<JsonObject> {
+  const index = await readYamlValue(text, name, { signal }).catch((error: unknown) => {
+    // A parser's message could quote a page that was never meant for the tenant who named its address.
+    if (!(error instanceof Failure && error.reason === "InvalidYAML")) throw error;
+  });
+  const entries = dig(index, "entries");
+  if (isRecord(entries)) return entries;
+  throw new Failure("InvalidAnswer", `${name} is not the index of a chart repository: check the address`);
+}
