@@ -37,11 +37,12 @@ export function hex(code: number | bigint, width: number): string {
 }
 
 export function format(value: Value, directive: Directive): string {
-  if (directive.verb === "T") return pad(typeOf(value), directive);
+  if (directive.verb === "T") return pad(typeOf(value).slice(0, directive.precision), directive);
   if (value === null) return directive.verb === "v" ? pad("<nil>", directive) : `%!${directive.verb}(<nil>)`;
   if (typeof value === "object") return formatCollection(value, directive);
   const text = formatScalar(value, directive);
-  return text ?? `%!${directive.verb}(${typeOf(value)}=${formatScalar(value, { ...directive, verb: "v" })})`;
+  const plain = { ...directive, verb: "v", flags: directive.flags.replaceAll("#", "") };
+  return text ?? `%!${directive.verb}(${typeOf(value)}=${formatScalar(value, plain)})`;
 }
 
 function formatCollection(value: Extract<Value, object>, directive: Directive): string {
@@ -62,9 +63,7 @@ function formatCollection(value: Extract<Value, object>, directive: Directive): 
 function formatScalar(value: string | boolean | bigint | number, directive: Directive): string | undefined {
   if (typeof value === "string") return formatText(value, directive);
   if (typeof value === "boolean") return "tv".includes(directive.verb) ? pad(String(value), directive) : undefined;
-  // With %v these two flags ask for field names and Go syntax, not for a sign and a prefix.
-  const numeric = directive.verb === "v" ? { ...directive, flags: directive.flags.replace(/[+#]/g, "") } : directive;
-  return typeof value === "bigint" ? formatInteger(value, numeric) : formatNumber(value, numeric);
+  return typeof value === "bigint" ? formatInteger(value, directive) : formatNumber(value, directive);
 }
 
 function formatText(text: string, directive: Directive): string | undefined {

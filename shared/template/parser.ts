@@ -189,9 +189,12 @@ class Parser {
       return { kind, name: text };
     }
     if (kind !== "word" || constants.has(text)) return { kind: "constant", value: this.#constant(token) };
-    const definition = Object.hasOwn(this.#functions, text) ? this.#functions[text] : undefined;
-    if (!definition) throw this.#fault(token, `function "${text}" not defined`);
-    return { kind: "function", name: text, definition };
+    // gomplate has its functions in namespaces: `strings.ReplaceAll`.
+    const qualified = !Object.hasOwn(this.#functions, text) && this.#peek().kind === "field" && !this.#peek().spaced;
+    const name = qualified ? text + this.#next().text : text;
+    const definition = Object.hasOwn(this.#functions, name) ? this.#functions[name] : undefined;
+    if (!definition) throw this.#fault(token, `function "${name}" not defined`);
+    return { kind: "function", name, definition };
   }
 
   #constant(token: Token): Value {

@@ -35,7 +35,9 @@ function expand(parts: (string | undefined)[], args: ArgumentCursor): string {
   const value = args.take(index);
   if (value === undefined) return `${complaints}%!${verb}(${index ? "BADINDEX" : "MISSING"})`;
   const leftAligned = width !== undefined && width < 0 ? "-" : "";
-  return complaints + format(value, { verb, flags: flags + leftAligned, width: width && Math.abs(width), precision });
+  // With %v a plus asks for the names of a struct's fields, not for a sign.
+  const kept = verb === "v" ? flags.replaceAll("+", "") : flags;
+  return complaints + format(value, { verb, flags: kept + leftAligned, width: width && Math.abs(width), precision });
 }
 
 function optionalNumber(text: string | undefined): number | undefined {

@@ -8,7 +8,7 @@ import { compareText, type Dict, sortedEntries, type Value, valueOf } from "../v
 
 const base32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
-export const encodings: Functions = {
+export const encodings = {
   b64enc: fn(["string"], (text) => Buffer.from(text).toString("base64")),
   b64dec: fn(["string"], decodeBase64),
   b32enc: fn(["string"], encodeBase32),
@@ -29,7 +29,7 @@ export const encodings: Functions = {
     payForYaml(text, budget);
     return decoded("YAML", () => parseYaml(text, "text", { lastKeyWins: true }).documents[0]?.value, budget);
   }),
-};
+} satisfies Functions;
 
 function digest(algorithm: string): TemplateFunction {
   return fn(["string"], (text) => createHash(algorithm).update(text).digest("hex"));

@@ -12,7 +12,7 @@ export const lists: Functions = {
   append,
   push: append,
   prepend: fn(["list", "any"], (items, item) => [item, ...items]),
-  concat: variadic([], "list", (all) => all.flat()),
+  concat: variadic([], "list", (all) => Array<Value>().concat(...all)),
   first: fn(["any"], (items) => asList(items).at(0) ?? null),
   last: fn(["any"], (items) => asList(items).at(-1) ?? null),
   rest: fn(["list"], (items) => items.slice(1)),

@@ -1,7 +1,7 @@
 import { type Functions, fn, variadic } from "../function.ts";
 import { identityOf, isTrue, kindOf, typeOf } from "../value.ts";
 
-export const logic: Functions = {
+export const logic = {
   default: variadic(["any"], "any", (fallback, [given = null]) => (isTrue(given) ? given : fallback)),
   empty: fn(["any"], (value) => !isTrue(value)),
   coalesce: variadic([], "any", (values) => values.find(isTrue) ?? null),
@@ -20,7 +20,7 @@ export const logic: Functions = {
     if (value === null || value === "") throw new Error(message);
     return value;
   }),
-};
+} satisfies Functions;
 
 /** We have one integer type, which answers to both of Go's names. */
 function oneInteger(name: string): string {
