@@ -10,11 +10,13 @@ export interface Secret extends KubeObject {
   type?: string;
   /** Base64. */
   data?: Record<string, string>;
+  stringData?: Record<string, string>;
 }
 
-/** A Secret's values as text. */
-export function secretValues({ data = {} }: Secret): Record<string, string> {
-  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, Buffer.from(value, "base64").toString()]));
+/** A Secret's values as text. Only a manifest that has not been stored yet has `stringData`. */
+export function secretValues({ data, stringData }: Secret): Record<string, string> {
+  const decoded = Object.entries(data ?? {}).map(([key, value]) => [key, Buffer.from(value, "base64").toString()]);
+  return { ...Object.fromEntries(decoded), ...stringData };
 }
 
 export function serviceAccountUser(namespace: string, name: string): string {

@@ -1,0 +1,15 @@
+import type { App } from "#shared/api/app.ts";
+import { placeObjects } from "#shared/render/place.ts";
+import { renderFolder } from "#shared/render/folder.ts";
+import type { Rendered } from "#shared/render/rendered.ts";
+import { gitOf } from "../../../controller/kinds/app/sources/git.ts";
+import type { Offline } from "./offline.ts";
+import { withRepository } from "./repository.ts";
+
+export async function renderGitApp(app: App, offline: Offline): Promise<Rendered> {
+  const { spec, source, secret, release } = gitOf(app);
+  const rendered = await withRepository(source, secret, offline, (tree) =>
+    renderFolder(tree, spec, { ...release, signal: offline.signal }),
+  );
+  return { ...rendered, objects: placeObjects(rendered.objects, release.namespace) };
+}

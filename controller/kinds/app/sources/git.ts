@@ -1,0 +1,73 @@
+import type { App } from "#shared/api/app.ts";
+import type { GitSource as GitSpec } from "#shared/api/app-git.ts";
+import { Failure } from "#shared/failure.ts";
+import { hashOf } from "#shared/json.ts";
+import { keyOf } from "#shared/kube/object.ts";
+import { type GitSource, parseGit } from "#shared/policy/address.ts";
+import type { FetchChart } from "#shared/render/helm/prepare.ts";
+import type { ResolveRequest } from "../../../pipeline/kind.ts";
+import type { GitCache } from "../../../source/git/cache.ts";
+import { remoteFor, type SecretName } from "../../../source/git/credentials.ts";
+import { folderKey, renderCommit } from "../../../source/git/folder.ts";
+import type { AppSource, ResolvedSource } from "./source.ts";
+
+interface Services {
+  git: GitCache;
+  /** Fetches the dependencies of an App's chart, under the source rules. */
+  chartFetcher?(app: App): FetchChart;
+}
+
+export interface GitApp {
+  spec: GitSpec;
+  source: GitSource;
+  secret: SecretName | undefined;
+  release: { releaseName: string; namespace: string };
+}
+
+/** What an App says about its repository, with the defaults that come from the rest of it. */
+export function gitOf({ metadata, spec: { source, destination } }: App, revision?: string): GitApp {
+  const spec = source.git;
+  if (!spec) throw new Failure("Invalid", "spec.source.git is missing", { retry: false });
+  return {
+    spec,
+    source: parseGit(spec.repoURL, revision || spec.ref || spec.branch),
+    secret: spec.secretRef && { name: spec.secretRef.name, namespace: metadata.namespace ?? "default" },
+    release: {
+      releaseName: spec.helm?.releaseName || metadata.name,
+      namespace: spec.helm?.namespace || destination.namespace,
+    },
+  };
+}
+
+export function gitSource(services: Services): AppSource {
+  const { git } = services;
+  /** Each App's last key, so that a poll which finds the same commit needs no checkout. */
+  const keys = new Map<string, { of: string; key: string }>();
+
+  async function resolve(app: App, request: ResolveRequest): Promise<ResolvedSource> {
+    const { spec, source, secret, release } = gitOf(app, request.deploy?.revision);
+    const remote = await remoteFor(source, secret, request.client);
+    const commit = await git.resolve(remote, request);
+    const folder = { remote, commit, spec };
+
+    const of = hashOf([commit, spec]);
+    const last = keys.get(keyOf(app.metadata));
+    const key = last?.of === of ? last.key : await folderKey(git, folder, request.signal);
+    keys.set(keyOf(app.metadata), { of, key });
+    return {
+      revision: commit,
+      namespace: release.namespace,
+      key: hashOf([key, release]),
+      render: ({ client, upgrade, signal }) =>
+        renderCommit(git, folder, {
+          ...release,
+          cluster: client,
+          upgrade,
+          fetchChart: services.chartFetcher?.(app),
+          signal,
+        }),
+    };
+  }
+
+  return { resolve, forget: (key) => void keys.delete(key) };
+}

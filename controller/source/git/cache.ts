@@ -1,0 +1,149 @@
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { hashOf } from "#shared/json.ts";
+import { Lanes } from "#shared/lanes.ts";
+import { type Entry, Tree } from "#shared/render/tree.ts";
+import { GiB } from "#shared/size.ts";
+import { remoteGit } from "./command.ts";
+import type { Remote } from "./credentials.ts";
+import { Disk, removeFolder, type Slot } from "./disk.ts";
+import { Answers, Flight } from "./flight.ts";
+import { Mirror, type MirrorOptions, type RepositoryLimits } from "./mirror.ts";
+import { findRef, isAbbreviatedCommit, isBranchOrTag, parseRefs, type Refs, refNotFound } from "./refs.ts";
+
+export interface GitCacheOptions extends Omit<MirrorOptions, "limits"> {
+  /** The bound on the disk that is kept between uses. */
+  maxBytes?: number;
+  limits?: Partial<RepositoryLimits>;
+}
+
+/** A commit's files, shared with other readers: change nothing, and keep nothing past the lease. */
+export interface Checkout {
+  tree: Tree;
+  /** Names a file's content, for render keys. */
+  idOf: (file: Entry) => string | undefined;
+  /** Their folders are empty, as submodules are not fetched. */
+  submodules: readonly string[];
+}
+
+export const defaultCacheBytes: number = 2 * GiB;
+const defaultLimits: RepositoryLimits = { bytes: GiB, files: 250_000, listMs: 30_000, fetchMs: 300_000 };
+const minuteMs = 60_000;
+const keepMs = { checkout: 2 * minuteMs, mirror: 24 * 60 * minuteMs, answer: 60 * minuteMs };
+
+/** Resolves refs and checks out commits, once for all who ask with the same repository and credentials. */
+export class GitCache {
+  readonly #root = mkdtempSync(join(tmpdir(), "holdfast-git-"));
+  readonly #options: MirrorOptions;
+  readonly #disk: Disk;
+  readonly #refs = new Answers<Refs>();
+  readonly #expansions = new Answers<string | undefined>();
+  readonly #mirrorTurns = new Lanes(1);
+  readonly #sweeper = setInterval(() => void this.#sweep(), minuteMs).unref();
+
+  constructor({ maxBytes = defaultCacheBytes, limits, ...options }: GitCacheOptions) {
+    this.#options = { ...options, limits: { ...defaultLimits, ...limits } };
+    this.#disk = new Disk(this.#root, maxBytes);
+  }
+
+  get bytes(): number {
+    return this.#disk.bytes;
+  }
+
+  /**
+   * The commit that the source's ref names, as the server told it at `freshSince` (epoch milliseconds) or later. The
+   * server is asked about a pinned commit too, so that credentials which it no longer accepts get nothing from us.
+   */
+  async resolve(remote: Remote, { freshSince, signal }: { freshSince: number; signal: AbortSignal }): Promise<string> {
+    const { url, pinned } = remote.source;
+    const ref = remote.source.ref || "HEAD";
+    const refs = await this.#list(remote, isBranchOrTag(ref) ? undefined : ref, freshSince, signal);
+    if (pinned) return ref.toLowerCase();
+    const commit = findRef(refs, ref, url) ?? (await this.#expand(remote, refs, freshSince, signal));
+    if (!commit) throw refNotFound(refs, ref, url);
+    return commit;
+  }
+
+  /** Lends a commit's files to `use`, and fetches them first unless they are at hand. */
+  withCheckout<T>(
+    remote: Remote,
+    commit: string,
+    signal: AbortSignal,
+    use: (checkout: Checkout) => Promise<T>,
+  ): Promise<T> {
+    return this.#disk.lease(`${idOf(remote)} ${commit}`, keepMs.checkout, async (slot: Slot<Flight<Checkout>>) => {
+      if (!slot.state?.isCurrent) {
+        const earlier = slot.state?.ended;
+        slot.state = new Flight((shared) => this.#checkOut(remote, commit, earlier, shared));
+      }
+      return use(await slot.state.join(signal));
+    });
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#sweeper);
+    await removeFolder(this.#root);
+  }
+
+  #list(remote: Remote, only: string | undefined, freshSince: number, signal: AbortSignal): Promise<Refs> {
+    const args = (url: string) =>
+      only ? ["ls-remote", "--", url, only] : ["ls-remote", "--heads", "--tags", "--", url];
+    return this.#refs.get(`${idOf(remote)} ${only}`, freshSince, signal, async (shared) =>
+      parseRefs(
+        await remoteGit(remote, args, { ...this.#options, timeoutMs: this.#options.limits.listMs, signal: shared }),
+      ),
+    );
+  }
+
+  async #expand(remote: Remote, refs: Refs, freshSince: number, signal: AbortSignal): Promise<string | undefined> {
+    const prefix = remote.source.ref.toLowerCase();
+    const [anyTip] = refs.values();
+    if (!isAbbreviatedCommit(prefix) || !anyTip) return undefined;
+    const [tip, other] = new Set([...refs.values()].filter((id) => id.startsWith(prefix)));
+    if (tip && !other) return tip;
+    return this.#expansions.get(`${idOf(remote)} ${prefix}`, freshSince, signal, (shared) =>
+      this.#withMirror(remote, shared, (mirror) => mirror.expand(prefix, anyTip.length, shared)),
+    );
+  }
+
+  /** It holds a lease of its own, since those who asked for it may leave before it has stopped. */
+  #checkOut(
+    remote: Remote,
+    commit: string,
+    earlier: Promise<void> | undefined,
+    signal: AbortSignal,
+  ): Promise<Checkout> {
+    return this.#disk.lease(`${idOf(remote)} ${commit}`, keepMs.checkout, async (slot) => {
+      await earlier;
+      try {
+        const { blobs, submodules, bytes } = await this.#withMirror(remote, signal, (mirror) =>
+          mirror.checkOut(commit, slot.dir, signal),
+        );
+        this.#disk.resize(slot, bytes);
+        return { tree: await Tree.open(slot.dir), idOf: (file) => blobs.get(file.real) ?? commit, submodules };
+      } catch (error) {
+        await removeFolder(slot.dir);
+        throw error;
+      }
+    });
+  }
+
+  #withMirror<T>(remote: Remote, signal: AbortSignal, use: (mirror: Mirror) => Promise<T>): Promise<T> {
+    return this.#mirrorTurns.run(idOf(remote), signal, () =>
+      this.#disk.lease(idOf(remote), keepMs.mirror, async (slot: Slot<Mirror>) => {
+        const mirror = (slot.state ??= new Mirror(slot.dir, remote, this.#options));
+        return use(mirror).finally(async () => this.#disk.resize(slot, await mirror.bytes()));
+      }),
+    );
+  }
+
+  #sweep(): Promise<void> {
+    for (const answers of [this.#refs, this.#expansions]) answers.forgetBefore(Date.now() - keepMs.answer);
+    return this.#disk.sweep();
+  }
+}
+
+function idOf({ source, credentials }: Remote): string {
+  return hashOf([source.remote, credentials]);
+}

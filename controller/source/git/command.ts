@@ -1,0 +1,108 @@
+import { Failure } from "#shared/failure.ts";
+import { deniedHostFault } from "#shared/policy/network.ts";
+import { ExitError, type RunOptions, run } from "#shared/process.ts";
+import { safeMessage } from "#shared/render/redact.ts";
+import { withScratch } from "#shared/scratch.ts";
+import type { Remote } from "./credentials.ts";
+import { prepareTransport, type TransportOptions } from "./transport.ts";
+
+export interface GitOptions extends Pick<RunOptions, "signal" | "timeoutMs" | "peer" | "env" | "cwd"> {
+  config?: Record<string, string>;
+}
+
+/** Runs git with no configuration but ours. */
+export async function git(args: readonly string[], { config = {}, env, ...options }: GitOptions): Promise<string> {
+  const settings = Object.entries({ "gc.auto": "0", "maintenance.auto": "false", "core.fsync": "none", ...config });
+  const { stdout } = await run("git", [...settings.flatMap((setting) => ["-c", setting.join("=")]), ...args], {
+    ...options,
+    env: { GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: "/dev/null", GIT_TERMINAL_PROMPT: "0", ...env },
+  });
+  return stdout.toString();
+}
+
+/** Runs a git command that talks to a remote; `args` is given the URL to use. `gitDir` is the local repository, if any. */
+export function remoteGit(
+  remote: Remote,
+  args: (url: string) => string[],
+  options: TransportOptions & Pick<GitOptions, "signal" | "timeoutMs" | "config"> & { gitDir?: string },
+): Promise<string> {
+  const { host, port, url } = remote.source;
+  const denied = deniedHostFault(host);
+  if (denied) throw new Failure("AddressDenied", `${url} is refused: ${denied}`, { retry: false });
+  return withScratch(async (home) => {
+    const transport = await prepareTransport(remote, home, options);
+    return git(args(transport.url), {
+      cwd: home,
+      env: { ...transport.env, HOME: home, GIT_DIR: options.gitDir ?? home },
+      config: { ...transport.config, ...options.config },
+      peer: `${host}:${port}`,
+      timeoutMs: options.timeoutMs,
+      signal: options.signal,
+    }).catch((error: unknown) => {
+      throw error instanceof ExitError ? explain(error.stderr, remote, home) : error;
+    });
+  });
+}
+
+const causes: [pattern: RegExp, reason: string, cause: string][] = [
+  [
+    /could not read (Username|Password)/,
+    "AuthenticationFailed",
+    "it asks for credentials, or does not exist: name a Secret with a token in secretRef",
+  ],
+  [
+    /Authentication failed|returned error: 40[13]/,
+    "AuthenticationFailed",
+    "authentication failed: check the token and the username in the Secret",
+  ],
+  [
+    /Host key verification failed/,
+    "HostKeyRefused",
+    "the server's host key is not the one in the Secret's known_hosts",
+  ],
+  [
+    /Load key .*(passphrase|bad decrypt)/,
+    "InvalidCredentials",
+    "the Secret's passphrase does not unlock its ssh-privatekey",
+  ],
+  [/Load key /, "InvalidCredentials", "the Secret's ssh-privatekey is not a private key, or its passphrase is wrong"],
+  [
+    /Permission denied \(/,
+    "AuthenticationFailed",
+    "authentication failed: the server does not accept the Secret's ssh-privatekey, or its passphrase is missing",
+  ],
+  [
+    /certificate subject name|does not match target host/,
+    "CertificateRefused",
+    "the server's certificate is for another name",
+  ],
+  [
+    /certificate (verif|problem|signer)/i,
+    "CertificateRefused",
+    "the server's certificate is not trusted: give its CA as ca.crt in the Secret",
+  ],
+  [
+    /Protocol "?http"? (not supported|(is )?disabled)/,
+    "InsecureSource",
+    "it redirects to plain HTTP: mend the server, or run Holdfast with --allow-insecure-sources",
+  ],
+  [
+    /repository( '.*')? not found|does not appear to be a git repository/i,
+    "RepositoryNotFound",
+    "the repository was not found: check the address, and that the credentials may read it",
+  ],
+  [
+    /not our ref|unadvertised object|couldn't find remote ref|no such remote ref|not support shallow/,
+    "RefNotFound",
+    "the server does not hand out that commit",
+  ],
+];
+
+function explain(stderr: string, { source, credentials: { login, ssh } }: Remote, home: string): Failure {
+  const [, reason, cause] = causes.find(([pattern]) => pattern.test(stderr)) ?? [];
+  if (reason) return new Failure(reason, `cannot read ${source.url}: ${cause}`);
+  const lines = stderr.split(/[\r\n]+/).filter((line) => /^(fatal|error|ssh|kex_\w+): /.test(line));
+  const said = (lines[0] ?? stderr).replace(/^fatal: (unable to access '[^']*': )?/, "");
+  const secrets = [login?.token ?? "", ssh?.passphrase ?? ""];
+  return new Failure("FetchFailed", `cannot read ${source.url}: ${safeMessage(said, home, secrets)}`);
+}

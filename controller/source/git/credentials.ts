@@ -1,0 +1,61 @@
+import { Failure } from "#shared/failure.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import { type Secret, secretKind, secretValues } from "#shared/kube/kinds.ts";
+import type { GitSource } from "#shared/policy/address.ts";
+import { normalizeText } from "#shared/yaml/text.ts";
+
+export interface GitCredentials {
+  login?: { username: string; token: string };
+  ssh?: { key: string; knownHosts: string; passphrase?: string };
+  ca?: string;
+}
+
+/** A repository as one tenant may see it. Nothing is shared between remotes whose credentials differ. */
+export interface Remote {
+  source: GitSource;
+  credentials: GitCredentials;
+}
+
+export interface SecretName {
+  name: string;
+  namespace: string;
+}
+
+const defaultUsername = "nezal";
+
+/** Reads the Secret, if one is named, as the client's user. */
+export async function remoteFor(
+  source: GitSource,
+  secret: SecretName | undefined,
+  client: Pick<KubeClient, "get">,
+): Promise<Remote> {
+  if (!secret && source.scheme === "ssh") {
+    throw unusable(`${source.url} needs a secretRef, to a Secret with ssh-privatekey and known_hosts`);
+  }
+  if (!secret) return { source, credentials: {} };
+  const name = `the Secret ${secret.namespace}/${secret.name}`;
+  const found = await client.get<Secret>({ ...secretKind, ...secret });
+  if (!found) throw new Failure("SecretNotFound", `${name} does not exist: create it, or mend secretRef`);
+  return { source, credentials: credentialsIn(secretValues(found), source, name) };
+}
+
+/** What a Secret's values offer for one repository. A file's last line end is no part of a value. */
+export function credentialsIn(values: Record<string, string>, source: GitSource, name: string): GitCredentials {
+  const read = (key: string) => normalizeText(values[key] ?? "").trim() || undefined;
+  if (source.scheme === "ssh") {
+    const [key, knownHosts] = [read("ssh-privatekey"), read("known_hosts")];
+    if (!key) throw unusable(`${name} has no ssh-privatekey, which ${source.url} needs`);
+    if (!knownHosts) throw unusable(`${name} has no known_hosts: add the server's key, as ssh-keyscan prints it`);
+    return { ssh: { key, knownHosts, passphrase: values.passphrase?.replace(/\r?\n$/, "") || undefined } };
+  }
+  const [token, ca] = [read("token") ?? read("password"), read("ca.crt")];
+  if (!token && (!ca || read("username"))) throw unusable(`${name} has no token, which ${source.url} needs`);
+  if (token && /\p{Cc}/u.test(token)) throw unusable(`the token in ${name} has a line break or a control character`);
+  if (ca && !ca.includes("-----BEGIN CERTIFICATE-----")) throw unusable(`ca.crt in ${name} is no PEM certificate`);
+  const username = read("username") ?? (decodeURIComponent(new URL(source.remote).username) || defaultUsername);
+  return { login: token ? { username, token } : undefined, ca };
+}
+
+function unusable(message: string): Failure {
+  return new Failure("InvalidCredentials", message);
+}

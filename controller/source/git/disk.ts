@@ -1,0 +1,74 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+
+/** A folder of the cache, and what its users know about it. The folder does not exist at first. */
+export interface Slot<T> {
+  readonly dir: string;
+  bytes: number;
+  state?: T;
+}
+
+interface Held extends Slot<unknown> {
+  leases: number;
+  expiresAt: number;
+}
+
+/** Folders under a size bound. One that is leased is never removed, so the bound can be passed while all are in use. */
+export class Disk {
+  readonly #root: string;
+  readonly #maxBytes: number;
+  /** Least recently used first. */
+  readonly #slots = new Map<string, Held>();
+  #made = 0;
+  #bytes = 0;
+
+  constructor(root: string, maxBytes: number) {
+    this.#root = root;
+    this.#maxBytes = maxBytes;
+  }
+
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  /** The slot is kept for `keepMs` after its last use, while there is room. */
+  async lease<T, R>(key: string, keepMs: number, use: (slot: Slot<T>) => Promise<R>): Promise<R> {
+    const slot = this.#slots.get(key) ?? {
+      dir: join(this.#root, String(++this.#made)),
+      bytes: 0,
+      leases: 0,
+      expiresAt: 0,
+    };
+    this.#slots.delete(key);
+    this.#slots.set(key, slot);
+    slot.leases++;
+    try {
+      return await use(slot as Slot<T>);
+    } finally {
+      slot.leases--;
+      slot.expiresAt = Date.now() + keepMs;
+      if (this.#bytes > this.#maxBytes) await this.sweep();
+    }
+  }
+
+  resize(slot: Slot<unknown>, bytes: number): void {
+    this.#bytes += bytes - slot.bytes;
+    slot.bytes = bytes;
+  }
+
+  async sweep(): Promise<void> {
+    const removals: Promise<void>[] = [];
+    for (const [key, slot] of this.#slots) {
+      if (slot.leases > 0 || (this.#bytes <= this.#maxBytes && slot.expiresAt > Date.now())) continue;
+      this.#slots.delete(key);
+      this.resize(slot, 0);
+      removals.push(removeFolder(slot.dir));
+    }
+    await Promise.allSettled(removals);
+  }
+}
+
+/** A git that was just killed may still be writing, hence the retries. */
+export function removeFolder(dir: string): Promise<void> {
+  return rm(dir, { recursive: true, force: true, maxRetries: 5 });
+}

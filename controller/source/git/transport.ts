@@ -1,0 +1,97 @@
+import { chmod, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { rootCertificates } from "node:tls";
+import { writeFiles } from "#shared/scratch.ts";
+import type { GitCredentials, Remote } from "./credentials.ts";
+
+export interface TransportOptions {
+  allowInsecureSources?: boolean;
+  /** The controller's environment, from which git gets the proxy and the CAs, and nothing else. */
+  env: NodeJS.ProcessEnv;
+}
+
+export interface Transport {
+  url: string;
+  env: Record<string, string>;
+  config: Record<string, string>;
+}
+
+/** Writes into `home` what git needs to reach a remote, so that no credential is on a command line. */
+export async function prepareTransport(remote: Remote, home: string, options: TransportOptions): Promise<Transport> {
+  const { source, credentials } = remote;
+  if (credentials.ssh) return { url: source.remote, env: await prepareSsh(credentials.ssh, home), config: {} };
+
+  const { login } = credentials;
+  const bundle = await trustBundle(credentials.ca, options.env);
+  if (bundle) await writeFiles(home, [["ca.pem", bundle]]);
+  if (login) {
+    // The store answers only for this scheme, host and port. A header would follow a redirect to any other.
+    const user = `${encodeURIComponent(login.username)}:${encodeURIComponent(login.token)}`;
+    await writeFiles(home, [[".git-credentials", `${source.scheme}://${user}@${new URL(source.url).host}\n`]]);
+  }
+  return {
+    url: source.url,
+    env: {
+      ...proxyVariables(options.env),
+      ...(bundle && { GIT_SSL_CAINFO: join(home, "ca.pem") }),
+      // This binds redirects too.
+      GIT_ALLOW_PROTOCOL: options.allowInsecureSources ? "https:http:git" : "https",
+    },
+    config: { "http.lowSpeedLimit": "1", "http.lowSpeedTime": "60", ...(login && { "credential.helper": "store" }) },
+  };
+}
+
+async function prepareSsh(ssh: NonNullable<GitCredentials["ssh"]>, home: string): Promise<Record<string, string>> {
+  const config = {
+    User: "git",
+    IdentityFile: `"${home}/key"`,
+    IdentitiesOnly: "yes",
+    IdentityAgent: "none",
+    PreferredAuthentications: "publickey",
+    UserKnownHostsFile: `"${home}/known_hosts"`,
+    GlobalKnownHostsFile: "/dev/null",
+    StrictHostKeyChecking: "yes",
+    UpdateHostKeys: "no",
+    NumberOfPasswordPrompts: "1",
+    ServerAliveInterval: "20",
+  };
+  const files = {
+    ssh_config: Object.entries(config)
+      .map((option) => option.join(" "))
+      .join("\n"),
+    key: ssh.key,
+    known_hosts: ssh.knownHosts,
+    passphrase: ssh.passphrase ?? "",
+    askpass: '#!/bin/sh\nexec cat "$HOME/passphrase"',
+  };
+  await writeFiles(
+    home,
+    Object.entries(files).map(([name, text]) => [name, `${text}\n`]),
+  );
+  await chmod(join(home, "askpass"), 0o700);
+  return {
+    GIT_ALLOW_PROTOCOL: "ssh",
+    GIT_SSH_COMMAND: 'ssh -F "$HOME/ssh_config"',
+    GIT_SSH_VARIANT: "ssh",
+    SSH_ASKPASS: join(home, "askpass"),
+    SSH_ASKPASS_REQUIRE: "force",
+  };
+}
+
+/** `undefined` leaves git to the system's CAs. The files are read each time, as mounted ones are renewed. */
+async function trustBundle(ca: string | undefined, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const read = async (...paths: (string | undefined)[]) => {
+    const texts = await Promise.all(paths.map(async (path) => path && readFile(path, "utf8").catch(() => "")));
+    return texts.filter(Boolean);
+  };
+  const replacing = await read(env.GIT_SSL_CAINFO, env.SSL_CERT_FILE);
+  const adding = [...(await read(env.NODE_EXTRA_CA_CERTS)), ca].filter(Boolean);
+  if (replacing.length + adding.length === 0) return undefined;
+  return `${[...new Set([...adding, ...(replacing.length > 0 ? replacing : rootCertificates)])].join("\n")}\n`;
+}
+
+function proxyVariables(env: NodeJS.ProcessEnv): Record<string, string> {
+  const names = ["https_proxy", "http_proxy", "all_proxy", "no_proxy"];
+  const values = names.map((name) => [name, env[name] ?? env[name.toUpperCase()]]);
+  return Object.fromEntries(values.filter(([, value]) => value));
+}
