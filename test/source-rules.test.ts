@@ -94,7 +94,7 @@ describe.concurrent("source rules", () => {
 
   it("deny when a rule errors or does too much work, and say so", async () => {
     const ns = await cluster.namespace();
-    const loops = [..."abcdefgh"].reduce((inner, name) => `source.url.split('').all(${name}, ${inner})`, "true");
+    const loops = "abcdefgh".split("").reduce((inner, name) => `source.url.split('').all(${name}, ${inner})`, "true");
     await enact(ns, [{ expression: "object.spec.missing == 1" }, { expression: loops }]);
     const refusal = await tryOut(app(ns, "a"));
     expect(refusal).toMatch(/could not be evaluated.*No such key: missing/);

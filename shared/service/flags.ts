@@ -47,7 +47,7 @@ export function serviceCommand(name: string, description: string): Command {
     .option(
       "--privileged-namespaces <names>",
       "the only namespaces, comma-separated, whose resources may run with the controller's rights (default: all)",
-      (text) => text.split(",").filter(Boolean).map(namespaceFlag),
+      namespacesFlag,
     );
 }
 
@@ -94,6 +94,10 @@ export function hostsFlag(text: string, names: string[] = []): string[] {
     throw new InvalidArgumentError("Give one host name or IP address, with no port; repeat the flag for more.");
   }
   return [...names, name];
+}
+
+export function namespacesFlag(text: string): string[] {
+  return text.split(",").filter(Boolean).map(namespaceFlag);
 }
 
 export function countFlag(text: string): number {

@@ -1,0 +1,99 @@
+import type { Command } from "commander";
+import { dnsLabel, objectName } from "#shared/api/fields.ts";
+import { parseResource, schemaFaults } from "#shared/api/parse.ts";
+import type { ResourceDefinition } from "#shared/api/resource.ts";
+import { definitionOf, resources } from "#shared/api/resources.ts";
+import { Failure } from "#shared/failure.ts";
+import { groupOf, type KubeObject, nameOf } from "#shared/kube/object.ts";
+import { messagesOf } from "#shared/policy/finding.ts";
+import { type Court, judgeWrite } from "#shared/policy/judge.ts";
+import { type OfflineFlags, offlineCourts } from "#shared/policy/offline.ts";
+import type { Manifest } from "#shared/render/manifests.ts";
+import { namespaceFlag, namespacesFlag, withInsecureFlags } from "#shared/service/flags.ts";
+import { readInput } from "../input.ts";
+import { type OutputFlags, outputOption, print, printable } from "../output.ts";
+
+interface Flags extends OfflineFlags, OutputFlags {
+  filename: string[];
+  namespace: string;
+}
+
+interface Verdict {
+  kind: string;
+  namespace?: string;
+  name: string;
+  /** `file:line`. */
+  origin: string;
+  admitted: boolean;
+  faults: string[];
+  warnings: string[];
+}
+
+export function addCheck(program: Command): void {
+  withInsecureFlags(program.command("check"))
+    .summary("give the webhook's verdict on manifests, with no cluster")
+    .description(
+      "Gives the verdict of the API server and the webhook on Holdfast's resources, under the SourcePolicies, Configs " +
+        "and Namespaces in the same files. It needs no cluster, and so cannot check the author's rights.",
+    )
+    .requiredOption("-f, --filename <paths...>", "files, folders, or - for standard input")
+    .option("-n, --namespace <name>", "the namespace of objects that name none", namespaceFlag, "default")
+    .option("--config-namespace <name>", "the namespace whose Configs count (default: any)", namespaceFlag)
+    .option("--privileged-namespaces <names>", "the only namespaces where an account is optional", namespacesFlag)
+    .addOption(outputOption())
+    .action(check);
+}
+
+async function check(flags: Flags): Promise<void> {
+  const { manifests, objects, warnings } = await readInput(flags.filename, new AbortController().signal);
+  if (objects.length === 0) throw new Failure("NoObjects", "the files hold no objects to check");
+  const courtFor = offlineCourts(objects, flags);
+  const ours = manifests.filter(({ object }) => isMeantForUs(object));
+  const verdicts = await Promise.all(ours.map((manifest) => verdictOn(manifest, flags.namespace, courtFor)));
+
+  if (ours.length === 0) warnings.push("none of the objects is one of Holdfast's, so nothing was checked");
+  for (const verdict of verdicts) warnings.push(...verdict.warnings.map((text) => `${nameOf(verdict)}: ${text}`));
+  for (const warning of warnings) console.error(`warning: ${printable(warning)}`);
+  print(flags, verdicts, () => verdicts.flatMap(describe));
+  if (verdicts.some(({ admitted }) => !admitted)) process.exitCode = 1;
+}
+
+function isMeantForUs(object: KubeObject): boolean {
+  return resources.some((resource) => groupOf(resource) === groupOf(object));
+}
+
+async function verdictOn(
+  { object, origin }: Manifest,
+  fallback: string,
+  courtFor: (object: KubeObject) => Court,
+): Promise<Verdict> {
+  const definition = definitionOf(object);
+  const namespace = definition?.clusterScoped ? undefined : (object.metadata.namespace ?? fallback);
+  const subject = { kind: object.kind, namespace, name: object.metadata.name, origin };
+  const invalid = apiServerFaults(object, definition);
+  if (!definition || invalid.length > 0) return { ...subject, admitted: false, faults: invalid, warnings: [] };
+
+  const resource = parseResource(definition, object, fallback);
+  const findings = await judgeWrite(resource, undefined, courtFor(resource));
+  const faults = messagesOf(findings, "Deny");
+  return { ...subject, admitted: faults.length === 0, faults, warnings: messagesOf(findings, "Warn") };
+}
+
+function apiServerFaults(object: KubeObject, definition: ResourceDefinition | undefined): string[] {
+  if (!definition) {
+    const known = resources.filter((resource) => groupOf(resource) === groupOf(object));
+    const choices = known.map(({ apiVersion, kind }) => `${kind} in ${apiVersion}`).join(", ");
+    return [`there is no ${object.kind} in ${object.apiVersion}: this group has ${choices}`];
+  }
+  const { name, namespace = "default" } = object.metadata;
+  const names = Object.entries({ name: objectName.safeParse(name), namespace: dnsLabel.safeParse(namespace) });
+  return [
+    ...names.flatMap(([field, { error }]) => error?.issues.map(({ message }) => `metadata.${field}: ${message}`) ?? []),
+    ...schemaFaults(definition, object),
+  ];
+}
+
+function describe(verdict: Verdict): string[] {
+  if (verdict.admitted) return [`${nameOf(verdict)} admitted`];
+  return [`${nameOf(verdict)} refused (${verdict.origin})`, ...verdict.faults.map((fault) => `  - ${fault}`)];
+}
