@@ -96,6 +96,9 @@ class Expander {
     if (stop !== "/" || !search) throw new ExpansionError(`\${NAME/old/new} lacks a part: ${escapeHint}`);
     this.#take(/\/+/y);
     const [replacement] = this.#argument("}", escape);
+    if (!replacement && /[#%]/.test(operator)) {
+      throw new ExpansionError("flux ignores an empty replacement at either end: write ${NAME#old} or ${NAME%old}");
+    }
     if (operator === "/#") return value.startsWith(search) ? replacement + value.slice(search.length) : value;
     if (operator === "/%") return value.endsWith(search) ? value.slice(0, -search.length) + replacement : value;
     if (operator === "/") return value.replace(search, () => replacement);
