@@ -10,6 +10,8 @@ export const labels = {
   shard: "holdfast.dev/shard",
   /** On the Secrets that hold records. */
   record: "holdfast.dev/record",
+  /** On a namespace that `holdfast up` made: its own name. */
+  preview: "holdfast.dev/preview",
 } as const;
 
 export const annotations = {
@@ -29,6 +31,8 @@ export const annotations = {
   run: "holdfast.dev/run",
   /** On a deployable resource: a new value reads the source again, and is echoed in `status.lastHandledRefresh`. */
   refresh: "holdfast.dev/refresh",
+  /** On a namespace that `holdfast up` made: the original Baseline, as `namespace/name`. */
+  previewOf: "holdfast.dev/preview-of",
   /** Written by the webhook alone: who last changed `spec.freeze`. */
   freezeChangedBy: "holdfast.dev/freeze-changed-by",
   /** Written by the webhook alone: the `destination.cluster` whose author held the verb `use` on it. */

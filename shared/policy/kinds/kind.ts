@@ -1,10 +1,11 @@
+import { posix } from "node:path";
 import type { Config } from "../../api/config.ts";
 import type { CrossNamespaceReference } from "../../api/fields.ts";
 import type { ResourceDefinition } from "../../api/resource.ts";
 import { groupOf, type KubeObject, type ObjectRef } from "../../kube/object.ts";
 import type { Settings } from "../../release/config.ts";
 import type { Source } from "../address.ts";
-import type { Finding } from "../finding.ts";
+import { type Finding, fault } from "../finding.ts";
 import type { InsecureOptions } from "../insecure.ts";
 
 /** What admission knows about one kind. Every part is optional, and all of it runs in `holdfast check` too. */
@@ -31,6 +32,8 @@ type Eventually<T> = T | Promise<T>;
 export interface PolicyFlags extends InsecureOptions {
   /** The only namespaces whose resources may have the controller's rights. Default: all. */
   privilegedNamespaces?: string[];
+  /** Where WarbleApps' models are served. */
+  modelNamespace?: string;
 }
 
 /** What lies around a resource: a cluster for the services, and the other files for the CLI. */
@@ -86,4 +89,25 @@ export function readRights(
       ? { ...right, namespace, name, field: `${field}[${index}]`, purpose: "a reference to another namespace" }
       : [],
   );
+}
+
+/** The controller creates a fixed shape with its own rights, so the author must be allowed to create it too. */
+export function createRight({ kind, metadata }: KubeObject, field: string, group: string, resource: string): Demand {
+  return {
+    verb: "create",
+    group,
+    resource,
+    namespace: metadata.namespace,
+    field,
+    purpose: `what this ${kind} creates`,
+  };
+}
+
+export function workloadRights(object: KubeObject): Demand[] {
+  return [createRight(object, "spec", "apps", "deployments"), createRight(object, "spec", "", "services")];
+}
+
+export function pathFaults(field: string, path = ""): Finding[] {
+  const leaves = /^\.\.(\/|$)/.test(posix.join(".", path));
+  return leaves ? [fault(field, "leaves the repository: give a folder inside it")] : [];
 }

@@ -1,5 +1,6 @@
 import { annotations } from "../../api/names.ts";
 import { type JsonObject, withoutUndefined } from "../../json.ts";
+import { deploymentKind, serviceKind } from "../../kube/kinds.ts";
 import type { KubeObject, ObjectMeta } from "../../kube/object.ts";
 import { lastOfEach, unlessEmpty } from "../../lists.ts";
 import type { Autoscaling, Ingress, Mount, Workload } from "./workload.ts";
@@ -13,6 +14,12 @@ export function buildWorkload(workload: Workload): KubeObject[] {
     ...(ingress ? [ingressOf(workload, ingress)] : []),
     ...(autoscaling ? [autoscalerOf(workload, autoscaling)] : []),
   ]);
+}
+
+/** A Service that stands for `host`, in place of running the workload. */
+export function buildAlias(workload: Workload, host: string): KubeObject {
+  const spec = { type: "ExternalName", externalName: host, ports: unlessEmpty(servicePortsOf(workload)) };
+  return withoutUndefined({ ...serviceKind, metadata: metadataOf(workload), spec });
 }
 
 /** The label is our own, so that a Service of ours never picks up the pods of a namesake that someone else runs. */
@@ -40,8 +47,7 @@ function deploymentOf(workload: Workload): KubeObject {
     volumes: unlessEmpty(volumesOf(workload.mounts ?? [])),
   };
   return {
-    apiVersion: "apps/v1",
-    kind: "Deployment",
+    ...deploymentKind,
     metadata,
     spec: {
       replicas: workload.autoscaling ? undefined : workload.replicas,
@@ -98,21 +104,24 @@ function volumesOf(mounts: Mount[]): JsonObject[] {
 }
 
 function serviceOf(workload: Workload): KubeObject {
-  const service = { apiVersion: "v1", kind: "Service", metadata: metadataOf(workload) };
+  const service = { ...serviceKind, metadata: metadataOf(workload) };
   const selector = selectorOf(workload);
   if (workload.ports.length === 0) {
     // A Service that had an address cannot become headless in place.
     service.metadata.annotations = { [annotations.recreate]: "true" };
     return { ...service, spec: { clusterIP: "None", selector } };
   }
-  const ports = workload.ports.map(({ name, port, targetPort = port, transport = "TCP", appProtocol }) => ({
+  return { ...service, spec: { selector, ports: servicePortsOf(workload) } };
+}
+
+function servicePortsOf({ ports }: Workload): JsonObject[] {
+  return ports.map(({ name, port, targetPort = port, transport = "TCP", appProtocol }) => ({
     name,
     port,
     targetPort,
     protocol: transport,
     appProtocol,
   }));
-  return { ...service, spec: { selector, ports } };
 }
 
 function ingressOf(workload: Workload, { host, className, tlsSecret, annotations }: Ingress): KubeObject {
@@ -146,7 +155,7 @@ function autoscalerOf(workload: Workload, { min, max, cpuPercent, podMetric }: A
     kind: "HorizontalPodAutoscaler",
     metadata: metadataOf(workload),
     spec: {
-      scaleTargetRef: { apiVersion: "apps/v1", kind: "Deployment", name: workload.name },
+      scaleTargetRef: { ...deploymentKind, name: workload.name },
       minReplicas: min,
       maxReplicas: max,
       metrics: unlessEmpty([cpu, custom].filter(Boolean)),

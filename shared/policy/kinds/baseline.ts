@@ -1,0 +1,31 @@
+import { type Baseline, baselineResource } from "../../api/baseline.ts";
+import { parseGit, parseImage } from "../address.ts";
+import { fault } from "../finding.ts";
+import { type KindPolicy, pathFaults, readRights, workloadRights } from "./kind.ts";
+
+export const baselinePolicy: KindPolicy<Baseline> = {
+  definition: baselineResource,
+
+  sources({ spec: { source, services = [] } }, _, revision) {
+    const images = services.flatMap(({ image }, index) =>
+      image ? { field: `spec.services[${index}].image`, read: () => parseImage(image) } : [],
+    );
+    if (!source) return images;
+    const repository = { field: "spec.source.url", read: () => parseGit(source.url, revision ?? source.ref) };
+    return revision ? [repository] : [repository, ...images];
+  },
+
+  validate({ metadata, spec: { source, previewOf } }) {
+    const isBesideOriginal = previewOf && previewOf.namespace === metadata.namespace;
+    return [
+      ...pathFaults("spec.source.path", source?.path),
+      ...(isBesideOriginal ? [fault("spec.previewOf.namespace", "a preview needs a namespace of its own")] : []),
+    ];
+  },
+
+  rights(baseline) {
+    const { previewOf } = baseline.spec;
+    const original = readRights(baseline, "", baselineResource, previewOf && [previewOf]);
+    return [...workloadRights(baseline), ...original.map((right) => ({ ...right, field: "spec.previewOf" }))];
+  },
+};

@@ -1,0 +1,129 @@
+import type { BaselineService, ServicePort, ServiceProbe } from "../../api/baseline-service.ts";
+import { lastOfEach } from "../../lists.ts";
+import { type Warn, writableRootNotice } from "../baseline/known.ts";
+import { markers } from "../baseline/services.ts";
+import { invalid } from "../limits.ts";
+import { literal, serviceName } from "../workload/text.ts";
+import type { Definition, Healthcheck, PortEntry } from "./definition.ts";
+import { mountsOf, type ObjectNames } from "./mounts.ts";
+
+export interface ServiceContext {
+  name: string;
+  /** Leads each error. */
+  where: string;
+  /** With its files read and its bare names looked up. */
+  environment: ReadonlyMap<string, string>;
+  objectName: ObjectNames;
+  warn: Warn;
+}
+
+/** Docker lets a check run this long. Kubernetes' one second would fail checks that pass on a laptop. */
+const defaultCheckSeconds = 30;
+
+export function serviceOf(definition: Definition, context: ServiceContext): BaselineService {
+  const { name, where, environment, objectName, warn } = context;
+  const { image, working_dir, labels, healthcheck, deploy, scale } = definition;
+  warnOfDifferences(definition, name, warn);
+  return {
+    name,
+    image: image || undefined,
+    ...commandOf(definition, warn),
+    workingDir: working_dir,
+    env: [...environment].map(([name, value]) => ({ name, value: literal(value) })),
+    resources: resourcesOf(definition),
+    replicas: deploy?.replicas ?? scale,
+    ...userOf(definition, warn),
+    ports: portsOf(definition, warn),
+    readinessProbe: healthcheck && probeOf(healthcheck, where, warn),
+    mounts: mountsOf(definition, objectName, warn),
+    shared: labels?.[markers.shared]?.toLowerCase() === "true" || undefined,
+  };
+}
+
+function warnOfDifferences(
+  { labels = {}, container_name, restart, read_only }: Definition,
+  name: string,
+  warn: Warn,
+): void {
+  const others = Object.keys(labels).filter((label) => !Object.values<string>(markers).includes(label));
+  if (others.length > 0) warn("labels", `dropped: ${others.join(", ")}`);
+  if (container_name && container_name !== name) warn("container_name", `dropped: others reach the service as ${name}`);
+  if (restart && !["always", "unless-stopped"].includes(restart))
+    warn("restart", "dropped: a Deployment always restarts");
+  if (read_only === false) warn("read_only", writableRootNotice);
+}
+
+function commandOf({ entrypoint, command }: Definition, warn: Warn): Pick<BaselineService, "command" | "args"> {
+  for (const [key, words = []] of Object.entries({ entrypoint, command })) {
+    const operator = words.find((word) => /^(&&|\|\|?|>>?|<)$/.test(word));
+    if (operator) warn(key, `${operator} is passed on as an argument, since no shell reads the line: use sh -c`);
+  }
+  // Kubernetes reads an empty list as "use the image's", where Compose reads it as "have none".
+  if (entrypoint?.length === 0 && command?.length) return { command: command.map(literal) };
+  if (!entrypoint?.length && (entrypoint ?? command)?.length === 0) {
+    warn(entrypoint ? "entrypoint" : "command", "Kubernetes cannot clear it, so the image's own is used");
+  }
+  return { command: entrypoint?.map(literal), args: command?.map(literal) };
+}
+
+function resourcesOf({ deploy, cpus, mem_limit, mem_reservation }: Definition): BaselineService["resources"] {
+  const { limits, reservations } = deploy?.resources ?? {};
+  // To Docker, zero means no limit.
+  const given = (cpu?: string, memory?: string) =>
+    Object.fromEntries(
+      Object.entries({ cpu, memory }).filter((entry): entry is [string, string] => (entry[1] ?? "0") !== "0"),
+    );
+  return {
+    requests: given(reservations?.cpus, reservations?.memory ?? mem_reservation),
+    limits: given(limits?.cpus ?? cpus, limits?.memory ?? mem_limit),
+  };
+}
+
+function userOf({ user = "" }: Definition, warn: Warn): Pick<BaselineService, "runAsUser" | "runAsGroup"> {
+  const [runAsUser, runAsGroup] = user.split(":", 2).map((id) => {
+    if (/^\d+$/.test(id)) return Number(id);
+    if (id === "root") return 0;
+    if (id) warn("user", `the name ${id} was dropped: Kubernetes takes only numeric ids`);
+    return undefined;
+  });
+  // A runtime refuses a group without a user.
+  return runAsUser === undefined ? {} : { runAsUser, runAsGroup };
+}
+
+/** Services call each other on the container's port. The published one is for the host, which a cluster does not have. */
+function portsOf({ ports = [], expose = [], labels }: Definition, warn: Warn): ServicePort[] {
+  for (const { target, published } of ports) {
+    if (!published || published.split("-")[0] === String(target[0])) continue;
+    warn("ports", `the published port ${published} was dropped: the Service answers on ${target[0]}`);
+  }
+  const expand = ({ target, protocol = "TCP", name, app_protocol }: PortEntry): ServicePort[] =>
+    target.map((port) => ({
+      name: name && target.length === 1 ? serviceName(name) : undefined,
+      port,
+      protocol: app_protocol || labels?.[markers.protocol] || undefined,
+      transport: protocol === "TCP" ? undefined : protocol,
+    }));
+  const keyOf = ({ port, transport }: ServicePort) => `${port}/${transport}`;
+  const listed = lastOfEach(ports.flatMap(expand), keyOf);
+  // The second mention keeps `ports` first, and lets it win over `expose`.
+  return lastOfEach([...listed, ...expose.flatMap(expand), ...listed], keyOf);
+}
+
+function probeOf(check: Healthcheck, where: string, warn: Warn): ServiceProbe | undefined {
+  const [form, ...rest] = check.test ?? [];
+  if (check.disable || form === "NONE") return { disabled: true };
+  if (form === undefined) {
+    warn("healthcheck", "dropped: it has no test, and Kubernetes does not run an image's own");
+    return undefined;
+  }
+  if (!["CMD", "CMD-SHELL"].includes(form) || rest.length === 0) {
+    throw invalid(`${where}: healthcheck.test: write [CMD, program, …], [CMD-SHELL, line] or [NONE]`);
+  }
+  return {
+    exec: { command: (form === "CMD" ? rest : ["/bin/sh", "-c", rest.join(" ")]).map(literal) },
+    initialDelaySeconds: check.start_period || undefined,
+    periodSeconds: check.interval || undefined,
+    timeoutSeconds: check.timeout || defaultCheckSeconds,
+    failureThreshold: check.retries || undefined,
+  };
+}
