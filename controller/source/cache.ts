@@ -1,3 +1,5 @@
+import { Flight } from "./flight.ts";
+
 interface Entry<T> {
   value: T;
   bytes: number;
@@ -6,10 +8,8 @@ interface Entry<T> {
 }
 
 interface Load<T> {
-  result: Promise<T>;
+  flight: Flight<T>;
   at: number;
-  waiters: number;
-  stop: AbortController;
 }
 
 export interface Lookup {
@@ -44,17 +44,18 @@ export class DownloadCache<T> {
     const entry = this.#entries.get(key);
     if (entry && entry.at >= freshSince) return this.#keep(key, entry);
     const running = this.#loads.get(key);
-    const usable = running && running.at >= freshSince && !running.stop.signal.aborted;
-    return join(usable ? running : this.#start(key, (stop) => load(stop, entry?.value)), signal);
+    const usable = running && running.at >= freshSince && running.flight.isCurrent;
+    return (usable ? running : this.#start(key, (stop) => load(stop, entry?.value))).flight.join(signal);
   }
 
   #start(key: string, load: (signal: AbortSignal) => Promise<T>): Load<T> {
     const at = Date.now();
-    const stop = new AbortController();
-    const result = load(stop.signal)
-      .then((value) => this.#keep(key, { value, at, bytes: this.#sizeOf(value) + overheadBytes }))
-      .finally(() => this.#loads.get(key) === started && this.#loads.delete(key));
-    const started: Load<T> = { result, at, stop, waiters: 0 };
+    const flight = new Flight((stop) =>
+      load(stop)
+        .then((value) => this.#keep(key, { value, at, bytes: this.#sizeOf(value) + overheadBytes }))
+        .finally(() => this.#loads.get(key) === started && this.#loads.delete(key)),
+    );
+    const started: Load<T> = { flight, at };
     this.#loads.set(key, started);
     return started;
   }
@@ -76,16 +77,4 @@ export class DownloadCache<T> {
     this.#bytes -= this.#entries.get(key)?.bytes ?? 0;
     this.#entries.delete(key);
   }
-}
-
-function join<T>(load: Load<T>, signal: AbortSignal): Promise<T> {
-  load.waiters++;
-  return new Promise((resolve, reject) => {
-    const leave = () => {
-      if (--load.waiters === 0) load.stop.abort(signal.reason);
-      reject(signal.reason);
-    };
-    signal.addEventListener("abort", leave, { once: true });
-    load.result.finally(() => signal.removeEventListener("abort", leave)).then(resolve, reject);
-  });
 }

@@ -5,10 +5,11 @@ import { hashOf } from "#shared/json.ts";
 import { Lanes } from "#shared/lanes.ts";
 import { type Entry, Tree } from "#shared/render/tree.ts";
 import { GiB } from "#shared/size.ts";
+import { Flight } from "../flight.ts";
+import { Answers } from "./answers.ts";
 import { remoteGit } from "./command.ts";
 import type { Remote } from "./credentials.ts";
 import { Disk, removeFolder, type Slot } from "./disk.ts";
-import { Answers, Flight } from "./flight.ts";
 import { Mirror, type MirrorOptions, type RepositoryLimits } from "./mirror.ts";
 import { findRef, isAbbreviatedCommit, isBranchOrTag, parseRefs, type Refs, refNotFound } from "./refs.ts";
 
