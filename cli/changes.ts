@@ -1,0 +1,42 @@
+import { diffLines } from "diff";
+import type { FieldChange, ObjectChange } from "#shared/api/deployable.ts";
+import { nameOf } from "#shared/kube/object.ts";
+
+const marks = { Create: "+", Update: "~", Prune: "-", Keep: "=" } as const;
+
+/** `total` counts the changes before a long list was cut short. */
+export function describeChanges(changes: readonly ObjectChange[], total = changes.length): string[] {
+  const lines = changes.flatMap(({ action, message, fields = [], ...ref }) => [
+    `${marks[action]} ${action.toLowerCase()} ${nameOf(ref)}${message ? ` (${message})` : ""}`,
+    ...fields.flatMap(describeField).map((line) => `    ${line}`),
+  ]);
+  return total > changes.length ? [...lines, `... and ${total - changes.length} more`] : lines;
+}
+
+function describeField({ path, from, to, manager }: FieldChange): string[] {
+  const setBy = manager ? `  (set by ${manager})` : "";
+  const [before, after] = [textIn(from), textIn(to)];
+  if (before === undefined || after === undefined || !`${before}${after}`.includes("\n")) {
+    return [`${path}: ${from ?? "(none)"} -> ${to ?? "(none)"}${setBy}`];
+  }
+  // A file in a ConfigMap is one string, of which people want to see only the lines that differ.
+  const lines = diffLines(before, after)
+    .filter(({ added, removed }) => added || removed)
+    .flatMap(({ added, value }) =>
+      value
+        .replace(/\n$/, "")
+        .split("\n")
+        .map((line) => `  ${added ? "+" : "-"} ${line}`),
+    );
+  return [`${path}:${setBy}`, ...lines];
+}
+
+/** The string that JSON text holds; a masked or shortened value holds none. */
+function textIn(json = ""): string | undefined {
+  try {
+    const value: unknown = JSON.parse(json);
+    return typeof value === "string" ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
