@@ -6,8 +6,8 @@ import { refOf } from "./kube/object.ts";
 
 // How every client of ours, command line or HTTP API, asks something of a deployable resource.
 
-/** The webhook adds `triggeredBy`. */
-export type OperationRequest = Pick<Operation, "kind" | "id" | "revision" | "objectHash" | "pruneFirst"> & {
+/** The webhook writes the authenticated user over `triggeredBy`, unless the controller is passing on a push. */
+export type OperationRequest = Omit<Operation, "initiatedAt" | "overrideFreeze"> & {
   /** For Rollback: run even if the resource is frozen, and leave it frozen. */
   freeze?: boolean;
 };

@@ -14,7 +14,7 @@ export interface KubernetesLogin {
   /** Names the account. Logins that give the same name share a Vault token. */
   account: string;
   /** A token of that account, good for this audience alone. */
-  issueToken(audience: string): Promise<string>;
+  issueToken: (audience: string) => Promise<string>;
 }
 
 interface Reply {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { keyedBy, objectName, port, resourceRequirements, rules } from "./fields.ts";
 
-const storeReference = z.object({
+export const storeReference = z.object({
   id: objectName.describe("The name of a SecretStore in the App's namespace."),
   path: z.string().min(1).max(1024).describe("The secret's path in the store, below its mount."),
   key: z.string().min(1).max(253).describe("The key to read."),

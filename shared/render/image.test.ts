@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { appResource } from "../api/app.ts";
 import { parseResource } from "../api/parse.ts";
-import { renderImage, storeAnnotation } from "./image.ts";
+import { renderImage } from "./image.ts";
+import { storeReferencesOf } from "./image-store.ts";
 
 function render(fields: object = {}, name = "api") {
   const image = { repository: "ghcr.io/acme/api", tag: "v1", ...fields };
@@ -74,7 +75,7 @@ describe("an Image App", () => {
       { name: "TOKEN", valueFrom: { secretKeyRef: { name: "api", key: "token" } } },
       { name: "db:password", valueFrom: { secretKeyRef: { name: "api-store", key: "db.3apassword" } } },
     ]);
-    expect(JSON.parse(kinds.Secret.metadata.annotations[storeAnnotation])).toEqual({ "db.3apassword": store });
+    expect(storeReferencesOf(kinds.Secret)).toEqual([["db.3apassword", store]]);
     expect(kinds.Secret).not.toHaveProperty("data");
   });
 

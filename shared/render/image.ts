@@ -1,19 +1,12 @@
 import type { App } from "../api/app.ts";
-import type { EnvVar, ImageSource, StoreReference } from "../api/app-image.ts";
+import type { EnvVar, ImageSource } from "../api/app-image.ts";
 import type { ResourceRequirements } from "../api/fields.ts";
 import type { JsonObject } from "../json.ts";
-import { secretKind } from "../kube/kinds.ts";
 import type { KubeObject } from "../kube/object.ts";
+import { type StoredKey, storeSecret } from "./image-store.ts";
 import { buildWorkload, metadataOf, urlOf } from "./workload/build.ts";
 import { literal, serviceName } from "./workload/text.ts";
 import type { Autoscaling, Workload } from "./workload/workload.ts";
-
-/**
- * On the Secret for `env[].store`: where each of its keys comes from, as JSON. The Secret is rendered empty and filled
- * when it is applied, so no record holds a stored value and no rollback restores one.
- */
-export const storeAnnotation = "holdfast.dev/store";
-export type StoreReferences = Record<string, StoreReference>;
 
 type Probe = NonNullable<NonNullable<ImageSource["workload"]>["probe"]>;
 
@@ -24,7 +17,7 @@ export function renderImage(app: App, source: ImageSource, image: string): { obj
   const { port = 80, replicas = 1, env = [], resources, probe } = source.workload ?? {};
   const { ingress, autoscaling, pullSecretRef } = source;
   const name = serviceName(app.metadata.name);
-  const storeSecret = `${name}-store`;
+  const secretName = `${name}-store`;
   const workload: Workload = {
     name,
     namespace: app.spec.destination.namespace,
@@ -32,7 +25,7 @@ export function renderImage(app: App, source: ImageSource, image: string): { obj
     pullSecrets: pullSecretRef ? [pullSecretRef] : [],
     ports: [{ name: "http", port }],
     replicas,
-    env: env.map((variable) => ({ name: variable.name, ...valueOf(variable, storeSecret) })),
+    env: env.map((variable) => ({ name: variable.name, ...valueOf(variable, secretName) })),
     resources: withDefaultRequests(resources ?? {}),
     readinessProbe: probeOf(probe ?? {}, port),
     autoscaling: autoscaling?.enabled ? autoscalingOf(autoscaling) : undefined,
@@ -40,11 +33,11 @@ export function renderImage(app: App, source: ImageSource, image: string): { obj
       ? { host: ingress.host, tlsSecret: ingress.tlsSecretRef, className: ingress.className }
       : undefined,
   };
-  return { objects: [...storeSecretOf(workload, storeSecret, env), ...buildWorkload(workload)], url: urlOf(workload) };
+  return { objects: [...storeSecrets(workload, secretName, env), ...buildWorkload(workload)], url: urlOf(workload) };
 }
 
-function valueOf({ name, value, secretRef, store }: EnvVar, storeSecret: string): JsonObject {
-  const secretKeyRef = store ? { name: storeSecret, key: secretKeyOf(name) } : secretRef;
+function valueOf({ name, value, secretRef, store }: EnvVar, secretName: string): JsonObject {
+  const secretKeyRef = store ? { name: secretName, key: secretKeyOf(name) } : secretRef;
   return secretKeyRef ? { valueFrom: { secretKeyRef } } : { value: value ? literal(value) : undefined };
 }
 
@@ -53,11 +46,9 @@ function secretKeyOf(name: string): string {
   return name.replace(/[^-\w]/g, (character) => `.${character.charCodeAt(0).toString(16)}`);
 }
 
-function storeSecretOf(workload: Workload, name: string, env: readonly EnvVar[]): KubeObject[] {
-  const stored = env.flatMap(({ name, store }) => (store ? [[secretKeyOf(name), store] as const] : []));
-  if (stored.length === 0) return [];
-  const annotations = { [storeAnnotation]: JSON.stringify(Object.fromEntries(stored)) };
-  return [{ ...secretKind, metadata: { ...metadataOf(workload), name, annotations }, type: "Opaque" }];
+function storeSecrets(workload: Workload, name: string, env: readonly EnvVar[]): KubeObject[] {
+  const keys = env.flatMap(({ name, store }): StoredKey[] => (store ? [[secretKeyOf(name), store]] : []));
+  return keys.length > 0 ? [storeSecret({ ...metadataOf(workload), name }, keys)] : [];
 }
 
 /** Kubernetes takes a limit for the request when there is none, and would refuse a default request above it. */

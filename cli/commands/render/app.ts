@@ -4,12 +4,16 @@ import { Failure } from "#shared/failure.ts";
 import type { KubeObject } from "#shared/kube/object.ts";
 import { placeObjects } from "#shared/render/place.ts";
 import type { Rendered } from "#shared/render/rendered.ts";
+import { renderChartApp } from "./app-chart.ts";
 import { renderGitApp } from "./app-git.ts";
+import { renderImageApp } from "./app-image.ts";
 import type { Offline } from "./offline.ts";
 
 /** By `spec.source.type`. Objects that name no namespace go to the destination. */
 const sources: Partial<Record<App["spec"]["source"]["type"], (app: App, offline: Offline) => Promise<Rendered>>> = {
   Git: renderGitApp,
+  Image: renderImageApp,
+  HelmChart: renderChartApp,
 };
 
 export async function renderApp(manifest: KubeObject, offline: Offline): Promise<Rendered> {

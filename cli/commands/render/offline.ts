@@ -1,6 +1,7 @@
 import { Failure } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import type { KubeObject, ObjectRef } from "#shared/kube/object.ts";
+import { offlineCourts } from "#shared/policy/offline.ts";
 import type { Rendered } from "#shared/render/rendered.ts";
 import type { InsecureFlags } from "#shared/service/flags.ts";
 
@@ -22,16 +23,14 @@ export interface Offline extends RenderFlags {
 export type Renderer = (manifest: KubeObject, offline: Offline) => Promise<Rendered>;
 
 /** Answers for the cluster from the Secrets in the files. */
-export function secretsIn({ inputs, namespace: fallback }: Offline): Pick<KubeClient, "get"> {
+export function secretsIn(offline: Offline): Pick<KubeClient, "get"> {
+  const courtFor = offlineCourts(offline.inputs, offline);
   return {
-    async get<T>({ kind, name, namespace }: ObjectRef) {
-      const secret = inputs.find(
-        ({ kind: own, metadata }) =>
-          own === kind && metadata.name === name && (metadata.namespace ?? fallback) === namespace,
-      );
-      if (!secret)
-        throw new Failure("SecretNotFound", `the ${kind} ${namespace}/${name} is in none of the files: add it with -f`);
-      return secret as T;
+    async get<T>({ apiVersion, kind, name, namespace }: ObjectRef) {
+      const court = courtFor({ apiVersion, kind, metadata: { name, namespace } });
+      const secret = await court.get<T>({ apiVersion, kind, name, namespace });
+      if (secret) return secret;
+      throw new Failure("SecretNotFound", `the ${kind} ${namespace}/${name} is in none of the files: add it with -f`);
     },
   };
 }

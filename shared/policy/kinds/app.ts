@@ -3,9 +3,11 @@ import { type App, appResource } from "../../api/app.ts";
 import type { ImageSource } from "../../api/app-image.ts";
 import { annotations } from "../../api/names.ts";
 import { isRecord } from "../../json.ts";
-import { type Secret, secretKind, secretValues } from "../../kube/kinds.ts";
+import { type Secret, secretKind } from "../../kube/kinds.ts";
 import { parseChart, parseGit, parseImage } from "../address.ts";
 import { type Finding, fault, warning } from "../finding.ts";
+import { type ImageRepository, repositoryOf } from "../image.ts";
+import { notificationFindings } from "./app-notifications.ts";
 import { type Demand, type KindPolicy, type Pull, readRights, type World } from "./kind.ts";
 
 export const appPolicy: KindPolicy<App> = {
@@ -31,7 +33,13 @@ export const appPolicy: KindPolicy<App> = {
   },
 
   async validate(app, world) {
-    return [...pathFaults(app), ...(await registryWarnings(app, world))];
+    return [
+      ...pathFaults(app),
+      ...valuesFaults(app),
+      ...pushWarnings(app),
+      ...notificationFindings(app.spec.notifications),
+      ...(await registryWarnings(app, world)),
+    ];
   },
 
   async rights(app, world) {
@@ -71,32 +79,36 @@ async function secretOf({ metadata }: App, name: string, world: World): Promise<
     : undefined;
 }
 
-/** The host of a `registryRef`, if its Secret exists and has exactly one. */
-async function registryOf(app: App, name: string, world: World): Promise<string | undefined> {
-  const secret = await secretOf(app, name, world);
-  try {
-    const { auths } = JSON.parse((secret && secretValues(secret)[".dockerconfigjson"]) ?? "") as { auths: unknown };
-    const hosts = isRecord(auths) ? Object.keys(auths) : [];
-    return hosts.length === 1 ? hosts[0] : undefined;
-  } catch {
-    return undefined;
-  }
+async function repositoryFor(app: App, image: ImageSource, world: World): Promise<ImageRepository | undefined> {
+  return repositoryOf(image, image.registryRef ? await secretOf(app, image.registryRef, world) : undefined);
+}
+
+export function imagePull({ name, insecure }: ImageRepository, ref: string): Pull {
+  return { field: "spec.source.image.repository", read: () => parseImage(name, { ref, insecure }) };
 }
 
 async function imagePulls(app: App, image: ImageSource, world: World, ref = image.tag): Promise<Pull[]> {
-  const field = "spec.source.image.repository";
-  if (!image.registryRef) return [{ field, read: () => parseImage(image.repository, { ref }) }];
-  const registry = await registryOf(app, image.registryRef, world);
-  if (registry === undefined) return [];
-  const [, scheme, host] = /^(?:(https?):\/\/)?([^/]*)/.exec(registry) ?? [];
-  return [{ field, read: () => parseImage(`${host}/${image.repository}`, { ref, insecure: scheme === "http" }) }];
+  const repository = await repositoryFor(app, image, world);
+  return repository ? [imagePull(repository, ref)] : [];
 }
 
 async function registryWarnings(app: App, world: World): Promise<Finding[]> {
-  const name = app.spec.source.image?.registryRef;
-  if (!name || (await registryOf(app, name, world)) !== undefined) return [];
-  const cause = `no dockerconfigjson Secret ${name} with one host yet; the controller will judge the source`;
+  const { image } = app.spec.source;
+  if (!image || (await repositoryFor(app, image, world))) return [];
+  const cause = `no dockerconfigjson Secret ${image.registryRef} with one host yet; the controller will judge the source`;
   return [warning("spec.source.image.registryRef", cause)];
+}
+
+function valuesFaults({ spec }: App): Finding[] {
+  const values = spec.source.helmChart?.values ?? "";
+  const isReadable = typeof values === "string" || isRecord(values);
+  return isReadable ? [] : [fault("spec.source.helmChart.values", "must be a map, or YAML text")];
+}
+
+function pushWarnings({ spec: { webhook, source } }: App): Finding[] {
+  if (webhook?.enabled && !source.git) return [warning("spec.webhook", "pushes reach only an App with a Git source")];
+  const isIdle = webhook?.secretRef && webhook.enabled === undefined;
+  return isIdle ? [warning("spec.webhook.secretRef", "is not used until webhook.enabled is true")] : [];
 }
 
 function pathFaults({ spec }: App): Finding[] {

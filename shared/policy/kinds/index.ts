@@ -6,9 +6,17 @@ import { configPolicy } from "./config.ts";
 import { contextPolicy } from "./context.ts";
 import type { KindPolicy } from "./kind.ts";
 import { releasePolicy } from "./release.ts";
+import { secretStorePolicy } from "./secret-store.ts";
 import { sourcePolicyPolicy } from "./source-policy.ts";
 
-const kindPolicies: KindPolicy[] = [appPolicy, releasePolicy, contextPolicy, configPolicy, sourcePolicyPolicy];
+const kindPolicies: KindPolicy[] = [
+  appPolicy,
+  releasePolicy,
+  contextPolicy,
+  configPolicy,
+  secretStorePolicy,
+  sourcePolicyPolicy,
+];
 
 /** The kinds that the webhook reviews. */
 export const reviewedResources: ResourceDefinition[] = resources.filter(

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Failure } from "#shared/failure.ts";
-import { dig, type JsonObject } from "#shared/json.ts";
+import type { JsonObject } from "#shared/json.ts";
 import type { InsecureOptions } from "#shared/policy/insecure.ts";
 import { formatBytes, KiB } from "#shared/size.ts";
 import { parseYamlValue } from "#shared/yaml/parse.ts";
@@ -32,18 +32,20 @@ const idleFields = ["extensions", "disable-compression"];
 
 const inline = "names a file of the controller's: inline it, as `kubectl config view --minify --flatten` does";
 const useToken = "use a service account's token or a client certificate";
-const refusals: Record<string, string> = {
-  exec: `would run a program in the controller: ${useToken}`,
-  "auth-provider": `would use the controller's own cloud credentials: ${useToken}`,
-  tokenFile: "names a file of the controller's: give the token itself",
-  "certificate-authority": inline,
-  "client-certificate": inline,
-  "client-key": inline,
-};
+const refusals = new Map(
+  Object.entries({
+    exec: `would run a program in the controller: ${useToken}`,
+    "auth-provider": `would use the controller's own cloud credentials: ${useToken}`,
+    tokenFile: "names a file of the controller's: give the token itself",
+    "certificate-authority": inline,
+    "client-certificate": inline,
+    "client-key": inline,
+  }),
+);
 
 /** Reads a tenant's kubeconfig, which must not make us run a program or read a file. `name` is for messages. */
 export function vetKubeconfig(bytes: Uint8Array, name: string, options: InsecureOptions): VettedKubeconfig {
-  const refusal = (cause: string) => new Failure("InvalidKubeconfig", `${name}: ${cause}`, { retry: false });
+  const refusal = (cause: string) => new Failure("InvalidKubeconfig", `${name}: ${cause}`);
   if (bytes.length > mostBytes) throw refusal(`a kubeconfig may have ${formatBytes(mostBytes)}: keep one context`);
   const parsed = kubeconfig.safeParse(parseQuietly(decodeText(bytes, name)));
   if (!parsed.success) throw refusal("this is not a kubeconfig: check it with `kubectl config view --kubeconfig`");
@@ -94,7 +96,7 @@ function pick(fields: JsonObject, names: readonly string[]): JsonObject {
 function fieldFaults(part: string, fields: JsonObject, known: readonly string[]): string[] {
   return Object.entries(fields).flatMap(([field, value]) => {
     if (idleFields.includes(field)) return [];
-    if (!known.includes(field)) return `${part}.${field} ${String(dig(refusals, field) ?? "is not supported")}`;
+    if (!known.includes(field)) return `${part}.${field} ${refusals.get(field) ?? "is not supported"}`;
     const type = field === "insecure-skip-tls-verify" ? "boolean" : "string";
     return typeof value === type ? [] : `${part}.${field} must be a ${type}`;
   });

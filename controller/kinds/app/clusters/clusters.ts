@@ -1,0 +1,76 @@
+import type { App } from "#shared/api/app.ts";
+import { objectName } from "#shared/api/fields.ts";
+import { Failure } from "#shared/failure.ts";
+import { hashOf } from "#shared/json.ts";
+import { type Secret, secretKind } from "#shared/kube/kinds.ts";
+import { keyOf } from "#shared/kube/object.ts";
+import type { InsecureOptions } from "#shared/policy/insecure.ts";
+import { mayUseRegisteredCluster } from "#shared/policy/kinds/app.ts";
+import type { Pass } from "../../../pipeline/kind.ts";
+import type { Target } from "../../../sync/plan.ts";
+import { type VettedKubeconfig, vetKubeconfig } from "./kubeconfig.ts";
+import { RegisteredClusters, type ServerFlags } from "./registered.ts";
+import { Remote } from "./remote.ts";
+
+/** Ours, then those of Cluster API, Flux and vcluster. */
+const kubeconfigKeys = ["kubeconfig", "value", "value.yaml", "config"];
+
+/** Turns `destination.cluster` into a client. There the kubeconfig is the identity. */
+export class Clusters {
+  readonly #flags: InsecureOptions & ServerFlags;
+  readonly #registered: RegisteredClusters;
+  /** By credentials, so that Apps with the same ones share connections and watches. */
+  readonly #remotes = new Map<string, Remote>();
+  /** For each App, the credentials with which it last reached each cluster. */
+  readonly #uses = new Map<string, Map<string, { id: string; registered: boolean }>>();
+
+  constructor(flags: InsecureOptions & ServerFlags) {
+    this.#flags = flags;
+    this.#registered = new RegisteredClusters(flags);
+  }
+
+  async connect(app: App, cluster: string, pass: Pass): Promise<Target> {
+    const uses = this.#uses.get(keyOf(app.metadata)) ?? new Map<string, { id: string; registered: boolean }>();
+    const own = await this.#fromSecret(app, cluster, pass);
+    const kubeconfig = own ?? (await this.#fromServer(app, cluster, pass, uses.get(cluster)?.registered));
+    const id = hashOf(kubeconfig.text);
+    const remote = this.#remotes.get(id) ?? new Remote(kubeconfig);
+    const previous = uses.get(cluster)?.id;
+    this.#remotes.set(id, remote);
+    this.#uses.set(keyOf(app.metadata), uses.set(cluster, { id, registered: !own }));
+    if (previous && previous !== id) this.#dropUnused();
+    return { client: await remote.reach(cluster, pass.signal), watcher: remote.client };
+  }
+
+  forget(key: string): void {
+    if (this.#uses.delete(key)) this.#dropUnused();
+  }
+
+  async #fromSecret({ metadata }: App, name: string, { client }: Pass): Promise<VettedKubeconfig | undefined> {
+    const ref = { ...secretKind, namespace: metadata.namespace, name };
+    const secret = objectName.safeParse(name).success ? await client.get<Secret>(ref) : undefined;
+    if (!secret) return undefined;
+    const data = secret.data ?? {};
+    const keys = Object.keys(data);
+    const key = keys.length === 1 ? keys[0] : kubeconfigKeys.find((known) => keys.includes(known));
+    const where = `the Secret ${keyOf(ref)}`;
+    if (!key) throw new Failure("InvalidKubeconfig", `${where} needs the key kubeconfig`);
+    return vetKubeconfig(Buffer.from(data[key] ?? "", "base64"), where, this.#flags);
+  }
+
+  async #fromServer(app: App, name: string, pass: Pass, usedBefore?: boolean): Promise<VettedKubeconfig> {
+    const missing = `there is no kubeconfig Secret ${app.metadata.namespace}/${name}`;
+    if (!this.#flags.serverUrl) throw new Failure("ClusterNotFound", `${missing}: create it`);
+    if (!usedBefore && !(name === app.spec.destination.cluster && mayUseRegisteredCluster(app))) {
+      const cure = `create it, or have the App applied by somebody with the verb use on clusters/${name} in holdfast.dev`;
+      throw new Failure("ClusterNotFound", `${missing}: ${cure}`);
+    }
+    return this.#registered.kubeconfig(name, pass.signal);
+  }
+
+  /** Idle connections close by themselves, and the engine stops the watches. */
+  #dropUnused(): void {
+    const used = new Set([...this.#uses.values()].flatMap((uses) => [...uses.values()].map(({ id }) => id)));
+    for (const id of this.#remotes.keys()) if (!used.has(id)) this.#remotes.delete(id);
+  }
+}

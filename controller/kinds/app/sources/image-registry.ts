@@ -1,0 +1,43 @@
+import type { App } from "#shared/api/app.ts";
+import type { ImageSource } from "#shared/api/app-image.ts";
+import { Failure } from "#shared/failure.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import { ignoring } from "#shared/kube/errors.ts";
+import { type Secret, secretKind } from "#shared/kube/kinds.ts";
+import { type ImageRepository, repositoryOf } from "#shared/policy/image.ts";
+import { type Access, dockerLogins, tlsFrom } from "../../../source/access.ts";
+import { referencedSecret } from "../../../source/secret.ts";
+
+type Reader = Pick<KubeClient, "get">;
+
+export interface ImageApp {
+  spec: ImageSource;
+  repository: ImageRepository;
+  /** From `registryRef`. */
+  access?: Access;
+}
+
+/** What an App, and the Secret that it may name, say about its image. */
+export async function imageOf({ metadata, spec: { source } }: App, client: Reader): Promise<ImageApp> {
+  const spec = source.image;
+  if (!spec) throw new Failure("Invalid", "spec.source.image is missing", { retry: false });
+  const secret = spec.registryRef
+    ? await referencedSecret(client, metadata, spec.registryRef, "registryRef")
+    : undefined;
+  const logins = secret ? [...dockerLogins(secret).values()] : [];
+  const repository = repositoryOf(spec, secret);
+  if (!repository) {
+    const found = `the Secret ${metadata.namespace}/${spec.registryRef} has ${logins.length} hosts`;
+    throw new Failure("InvalidSecret", `${found}: registryRef needs a kubernetes.io/dockerconfigjson with exactly one`);
+  }
+  const login = logins.find(({ password, identityToken }) => password || identityToken);
+  return { spec, repository, access: secret && { login, ...tlsFrom(secret) } };
+}
+
+/** With no `registryRef`, the pods' own pull Secret lets us read the tag, if it is here and the App may read it. */
+export async function pullAccess({ spec }: App, registry: string, client: Reader): Promise<Access | undefined> {
+  const [name, { namespace, cluster }] = [spec.source.image?.pullSecretRef, spec.destination];
+  if (!name || cluster) return undefined;
+  const secret = await client.get<Secret>({ ...secretKind, namespace, name }).catch(ignoring(403));
+  return secret && { login: dockerLogins(secret).get(registry) };
+}

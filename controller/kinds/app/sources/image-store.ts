@@ -1,0 +1,110 @@
+import { createHmac, randomBytes } from "node:crypto";
+import type { App } from "#shared/api/app.ts";
+import type { StoreReference } from "#shared/api/app-image.ts";
+import { parseDuration } from "#shared/duration.ts";
+import { asFailure, Failure } from "#shared/failure.ts";
+import { canonicalJson } from "#shared/json.ts";
+import { type Secret, secretValues } from "#shared/kube/kinds.ts";
+import { type KubeObject, keyOf, refOf } from "#shared/kube/object.ts";
+import { storeReferencesOf, withStoredValues } from "#shared/render/image-store.ts";
+import type { Pass } from "../../../pipeline/kind.ts";
+import { type StoreServices, Stores } from "../../../source/vault-stores.ts";
+import type { Target } from "../../../sync/plan.ts";
+
+export type { StoreServices };
+
+/** What is held of one App's stored values. */
+interface Held {
+  /** The last that was read of each, by `idOf`. */
+  values: Map<string, string>;
+  /** When each was last asked for, whatever came of it. */
+  askedAt: Map<string, number>;
+  faults: Map<string, Failure>;
+  /** Keys the checksum on the pods, which would otherwise let anyone who sees them test guesses at a password. */
+  salt: string;
+}
+
+const saltKey = ".salt";
+const idOf = ({ id, path, key }: StoreReference) => canonicalJson([id, path, key]);
+
+/** Fills in `env[].store`. A value that cannot be read keeps its last, so an outage of the store stops nothing. */
+export class StoredValues {
+  readonly #stores: Stores;
+  readonly #held = new Map<string, Held>();
+
+  constructor(services: StoreServices) {
+    this.#stores = new Stores(services);
+  }
+
+  async bind(app: App, objects: readonly KubeObject[], pass: Pass, target: Target): Promise<KubeObject[]> {
+    const secret = objects.find((object) => storeReferencesOf(object).length > 0);
+    if (!secret) return [...objects];
+    const references = storeReferencesOf(secret);
+    const held = this.#held.get(keyOf(app.metadata)) ?? recover(await target.client.get<Secret>(refOf(secret)));
+    this.#held.set(keyOf(app.metadata), held);
+    await this.#refresh(
+      app,
+      held,
+      references.map(([, reference]) => reference),
+      pass,
+    );
+
+    const values = Object.fromEntries(
+      references.map(([key, reference]) => [key, held.values.get(idOf(reference)) ?? ""]),
+    );
+    const checksum = createHmac("sha256", held.salt).update(canonicalJson(values)).digest("hex");
+    return withStoredValues(objects, secret, { ...values, [saltKey]: held.salt }, checksum);
+  }
+
+  /** Why the App runs on a value that may be out of date, if it does. */
+  faultOf(app: App): Failure | undefined {
+    const held = this.#held.get(keyOf(app.metadata));
+    const env = app.spec.source.image?.workload?.env ?? [];
+    return env.map(({ store }) => store && held?.faults.get(idOf(store))).find(Boolean);
+  }
+
+  /** What was asked for before `freshSince` is read again at the next `bind`. */
+  expire(key: string, freshSince: number): void {
+    const askedAt = this.#held.get(key)?.askedAt;
+    for (const [id, at] of askedAt ?? []) if (at < freshSince) askedAt?.delete(id);
+  }
+
+  forget(key: string): void {
+    this.#held.delete(key);
+  }
+
+  async #refresh(app: App, held: Held, references: StoreReference[], pass: Pass): Promise<void> {
+    const oldest = Date.now() - parseDuration(app.spec.interval ?? "1m");
+    const isDue = (id: string) => !held.values.has(id) || (held.askedAt.get(id) ?? 0) <= oldest;
+    const due = references.filter((reference) => isDue(idOf(reference)));
+    const read = this.#stores.readerFor(app, pass);
+    await Promise.all(
+      due.map(async (reference) => {
+        const id = idOf(reference);
+        try {
+          held.values.set(id, await read(reference));
+          held.faults.delete(id);
+        } catch (error) {
+          pass.signal.throwIfAborted();
+          const { reason, message } = asFailure(error, "StoreUnavailable");
+          // Always tried again: nothing wakes an App when its store is mended.
+          const fault = new Failure(reason, `SecretStore ${reference.id}: ${message}`, { cause: error });
+          if (!held.values.has(id)) throw fault;
+          held.faults.set(id, fault);
+        }
+        held.askedAt.set(id, Date.now());
+      }),
+    );
+  }
+}
+
+/** After a restart, the last values are those in the cluster. */
+function recover(live: Secret | undefined): Held {
+  const data = live ? secretValues(live) : {};
+  const known = (live ? storeReferencesOf(live) : []).flatMap(([key, reference]) => {
+    const value = data[key];
+    return value === undefined ? [] : [[idOf(reference), value] as const];
+  });
+  const salt = data[saltKey] || randomBytes(16).toString("hex");
+  return { values: new Map(known), askedAt: new Map(), faults: new Map(), salt };
+}
