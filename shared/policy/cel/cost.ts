@@ -1,4 +1,4 @@
-import type { ASTNode, Environment } from "@marcbachmann/cel-js";
+import { type ASTNode, type Environment, Optional } from "@marcbachmann/cel-js";
 
 /** Work that may still be done. It is counted, not timed, so that a busy machine gives the same verdict as an idle one. */
 export class Budget {
@@ -34,7 +34,16 @@ interface Frame {
 
 const readsOperands = new Set(["call", "rcall", "==", "!=", "in", "+", "<", "<=", ">", ">="]);
 const loops = new Set(["all", "exists", "exists_one", "map", "filter", "bind"]);
-const multipliesOperands = new Set(["contains", "intersects", "indexOf", "lastIndexOf", "split", "join", "replace"]);
+const multipliesOperands = new Set([
+  "contains",
+  "intersects",
+  "equivalent",
+  "indexOf",
+  "lastIndexOf",
+  "split",
+  "join",
+  "replace",
+]);
 /** Building an error with its stack, or consulting a time zone, takes as long as hundreds of plain steps. */
 const slowStep = 500;
 
@@ -53,6 +62,7 @@ export function within<T>(limit: Budget, evaluate: () => T): T {
 
 /** A value's size, paid for while it is measured, as a small expression can build a huge value out of shared parts. */
 function weigh(value: unknown): number {
+  if (value instanceof Optional) return weigh(value.orValue(null));
   let size = typeof value === "string" || value instanceof Uint8Array ? 1 + (value.length >> 4) : 1;
   spend(size);
   if (typeof value !== "object" || value === null || value instanceof Uint8Array) return size;

@@ -1,4 +1,5 @@
-import { type ASTNode, type Environment, TypeError as CelTypeError } from "@marcbachmann/cel-js";
+import { isDeepStrictEqual } from "node:util";
+import { type ASTNode, type Environment, type Optional, TypeError as CelTypeError } from "@marcbachmann/cel-js";
 import { RE2JS } from "re2js";
 import { messageOf } from "../../failure.ts";
 import { type Evaluator, spend } from "./cost.ts";
@@ -20,15 +21,23 @@ function compile(pattern: string): RE2JS {
   return regex;
 }
 
-function search(text: string, pattern: string): ReturnType<RE2JS["matcher"]> {
+function matcherOf(text: string, pattern: string): { next(): string | undefined } {
   const regex = compile(pattern);
-  spend(regex.programSize() * (8 + (text.length >> 1)));
-  return regex.matcher(text);
+  const matcher = regex.matcher(text);
+  return {
+    next() {
+      // Each search may run to the end of the text.
+      spend(regex.programSize() * (8 + (text.length >> 1)));
+      return matcher.find() ? (matcher.group() ?? "") : undefined;
+    },
+  };
 }
 
-function find(text: string, pattern: string): string {
-  const matcher = search(text, pattern);
-  return (matcher.find() && matcher.group()) || "";
+function findAll(text: string, pattern: string): string[] {
+  const matcher = matcherOf(text, pattern);
+  const found: string[] = [];
+  for (let match = matcher.next(); match !== undefined; match = matcher.next()) found.push(match);
+  return found;
 }
 
 function checkStrings(checker: Checker, context: unknown, operands: readonly ASTNode[]): void {
@@ -48,38 +57,59 @@ function checkPattern(node: ASTNode): void {
 }
 
 /**
- * Replaces a built-in method of strings. cel-js refuses a second overload for `string`, but it picks a macro by name
- * alone, so one that is registered for `list` takes every call.
+ * Defines a method of strings whose arguments, if any, are patterns. It takes the place of a built-in one: cel-js
+ * refuses a second overload for `string`, but picks a macro by name alone, so one registered for `list` gets every call.
  */
-function shadow(
+function stringMethod(
   environment: Environment,
-  signature: string,
-  method: (text: string, argument: string) => unknown,
-  checkArgument?: (node: ASTNode) => void,
+  call: string,
+  type: string,
+  method: (...texts: string[]) => unknown,
 ): void {
-  environment.registerFunction(`list.${signature}`, ({ receiver, args }: { receiver: ASTNode; args: ASTNode[] }) => ({
+  const expand = ({ receiver, args }: { receiver: ASTNode; args: ASTNode[] }) => ({
     async: false,
     typeCheck(checker: Checker, _macro: unknown, context: unknown) {
       checkStrings(checker, context, [receiver, ...args]);
-      for (const node of args) checkArgument?.(node);
-      return checker.getType(signature.slice(signature.lastIndexOf(" ") + 1));
+      args.forEach(checkPattern);
+      return checker.getType(type);
     },
     evaluate(evaluator: Evaluator, _macro: unknown, context: unknown) {
-      const [text, argument] = [receiver, ...args].map((node) => evaluator.run(node, context));
-      if (typeof text !== "string" || typeof argument !== "string") throw new Error(`${signature} needs strings`);
-      return method(text, argument);
+      const operands = [receiver, ...args].map((node) => evaluator.run(node, context));
+      if (!operands.every((operand) => typeof operand === "string")) throw new Error(`${call} needs strings`);
+      return method(...operands);
     },
-  }));
+  });
+  environment.registerFunction(`list.${call}: ${type}`, expand);
+}
+
+class Sets {}
+
+function installSets(environment: Environment): void {
+  const has = (list: unknown[]) => (item: unknown) => list.some((other) => isDeepStrictEqual(item, other));
+  const functions: Record<string, (a: unknown[], b: unknown[]) => boolean> = {
+    contains: (a, b) => b.every(has(a)),
+    intersects: (a, b) => b.some(has(a)),
+    equivalent: (a, b) => b.every(has(a)) && a.every(has(b)),
+  };
+  environment.registerType("Sets", Sets).registerConstant("sets", "Sets", new Sets());
+  for (const [name, test] of Object.entries(functions)) {
+    environment.registerFunction(`Sets.${name}(list, list): bool`, (_: Sets, a: unknown[], b: unknown[]) => test(a, b));
+  }
 }
 
 /** The functions of Kubernetes' CEL that cel-js lacks, and RE2 in place of its backtracking `matches`. */
 export function installLibrary(environment: Environment): void {
-  const matches = (text: string, pattern: string): boolean => search(text, pattern).find();
-  shadow(environment, "matches(ast): bool", matches, checkPattern);
-  shadow(environment, "find(ast): string", find, checkPattern);
+  const matches = (text: string, pattern: string) => matcherOf(text, pattern).next() !== undefined;
+  const replace = (text: string, old: string, replacement: string) => text.replaceAll(old, () => replacement);
+  const unwrap = (optional: Optional) => (optional.hasValue() ? [optional.value()] : []);
+  stringMethod(environment, "matches(ast)", "bool", matches);
+  stringMethod(environment, "find(ast)", "string", (text, pattern) => matcherOf(text, pattern).next() ?? "");
+  stringMethod(environment, "findAll(ast)", "list<string>", findAll);
+  installSets(environment);
   environment
     .registerFunction("matches(string, string): bool", matches)
-    .registerFunction("string.replace(string, string): string", (text: string, old: string, replacement: string) =>
-      text.replaceAll(old, () => replacement),
+    .registerFunction("string.replace(string, string): string", replace)
+    .registerOperator("optional<A> == optional<A>", (a: Optional, b: Optional) =>
+      isDeepStrictEqual(unwrap(a), unwrap(b)),
     );
 }
