@@ -73,13 +73,13 @@ export interface User extends Actor {
   token: string;
 }
 
-/** A running cluster, as its administrator. */
-export class ClusterAccess extends Actor {
-  readonly info: ClusterInfo;
+/** The administrator of any cluster that has a git server beside it. */
+export class Administrator extends Actor {
+  readonly #git: GitHost;
 
-  constructor(info: ClusterInfo) {
-    super("admin", info.kubeconfig);
-    this.info = info;
+  constructor({ kubeconfig, git }: { kubeconfig: string; git: GitHost }) {
+    super("admin", kubeconfig);
+    this.#git = git;
   }
 
   /** Creates a namespace that nobody else uses, and gives its name. */
@@ -91,9 +91,19 @@ export class ClusterAccess extends Actor {
 
   /** A new repository, served over HTTPS, whose branch `main` has these files. */
   async repo(files: Files = {}, name?: string): Promise<Repo> {
-    const repo = await Repo.create(this.info.git, name);
+    const repo = await Repo.create(this.#git, name);
     await repo.commit(files, "Add the manifests");
     return repo;
+  }
+}
+
+/** A running local cluster, as its administrator. */
+export class ClusterAccess extends Administrator {
+  readonly info: ClusterInfo;
+
+  constructor(info: ClusterInfo) {
+    super(info);
+    this.info = info;
   }
 
   /** A person with credentials of their own and no rights, until a test binds a role to their `name`. */

@@ -34,8 +34,8 @@ export interface ClusterOptions extends Omit<ControlPlaneOptions, "address"> {
   webhookReplicas?: number;
   /** For both services. */
   env?: NodeJS.ProcessEnv;
-  /** Lets the controller's git trust public hosts too, which slows each call. */
-  publicRoots?: boolean;
+  /** The services also trust the CAs that the caller does. git reads them all on every call, so tests go without. */
+  inheritTrust?: boolean;
 }
 
 /** A control plane with Holdfast on it, owned by this process. */
@@ -71,7 +71,7 @@ export class LocalCluster extends ClusterAccess {
     setMaxListeners(0, life.signal);
     const git = await serveGit(join(dir, "git"), pki, life.signal);
     const { kubeconfig, server, userSecret } = plane;
-    const env = { ...(await trusting(dir, pki.ca, { publicRoots: options.publicRoots ?? false })), ...options.env };
+    const env = { ...(await trusting(pki, options.inheritTrust ?? false)), ...options.env };
     const info = { dir, kubeconfig, server, userSecret, pki, git, addresses: {} };
     const cluster = new LocalCluster(info, plane, { ...options, env }, life);
     try {

@@ -4,9 +4,9 @@ import { resources } from "#shared/api/resources.ts";
 import { sourcePolicyResource } from "#shared/api/source-policy.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import { namespaceKind } from "#shared/kube/kinds.ts";
-import { type ConfigurationOptions, webhookConfigurations } from "../../webhook/configuration.ts";
+import type { ConfigurationOptions } from "../../webhook/configuration.ts";
 import { eventually } from "../eventually.ts";
-import { accessObjects } from "../manifests/access.ts";
+import { accessObjects, admissionObjects } from "../manifests/access.ts";
 
 const asInstaller = { manager: "local-cluster" };
 
@@ -22,7 +22,7 @@ export async function installAccounts(client: KubeClient): Promise<void> {
 }
 
 export async function installWebhooks(client: KubeClient, options: ConfigurationOptions): Promise<void> {
-  await Promise.all(webhookConfigurations(options).map((object) => client.apply(object, asInstaller)));
+  await Promise.all(admissionObjects(options).map((object) => client.apply(object, asInstaller)));
 }
 
 /** The API server learns of a configuration and its CA through a watch, so only a refusal proves that it has both. */

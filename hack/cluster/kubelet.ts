@@ -33,9 +33,11 @@ export async function standInKubelet(
     const informer = new Informer<T>(client, kind);
     const advance = async (object: T): Promise<void> => {
       // Each write is seen again as a change, and a newer version of the object has its own turn.
-      while (!signal.aborted && informer.get(keyOf(object.metadata)) === object) {
+      const isLatest = (): boolean => informer.get(keyOf(object.metadata)) === object;
+      while (!signal.aborted && isLatest()) {
         try {
-          return void (await limit(() => informer.get(keyOf(object.metadata)) === object && step(object)));
+          await limit(() => isLatest() && step(object));
+          return;
         } catch (error) {
           if (!isApiError(error, 404, 409)) log(`${kind.kind} ${keyOf(object.metadata)}: ${messageOf(error)}`);
           await pause(500, signal);

@@ -38,7 +38,7 @@ program
       bare,
       webhook: webhookArg,
       controller: controllerArg,
-      publicRoots: true,
+      inheritTrust: true,
     });
     console.log(`Ready. Use it with: . ${dir}/env`);
     console.log(`A bare repository at ${git.root}/NAME.git is served as ${git.url}/NAME.git`);

@@ -1,5 +1,5 @@
 import { readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { issueAuthority, issueServing } from "#shared/certificates/issue.ts";
 import { pemPairOf } from "#shared/certificates/x509.ts";
@@ -31,20 +31,16 @@ export async function makePki(dir: string, extraNames: readonly string[] = []): 
   return pki;
 }
 
-/** The environment in which Node and git trust our CA, as well as what the caller's environment names. */
-export async function trusting(
-  dir: string,
-  ca: string,
-  { publicRoots }: { publicRoots: boolean },
-): Promise<Record<string, string>> {
-  const env: Record<string, string> = {};
-  for (const variable of ["NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO"]) {
+/** The environment in which Node and git trust our CA, and with `alsoCallers` whatever they would trust without us. */
+export async function trusting(pki: Pki, alsoCallers: boolean): Promise<Record<string, string>> {
+  const env = { NODE_EXTRA_CA_CERTS: pki.caFile, GIT_SSL_CAINFO: pki.caFile };
+  if (!alsoCallers) return env;
+  for (const variable of ["NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO"] as const) {
     const callers = process.env[variable];
     // git's bundle replaces the system's, where Node's adds to it.
-    const fallback = publicRoots && variable === "GIT_SSL_CAINFO" ? rootCertificates.join("\n") : "";
-    const bundle = join(dir, `${variable.toLowerCase()}.pem`);
-    await writeFile(bundle, `${ca}\n${callers ? await readFile(callers, "utf8") : fallback}\n`);
-    env[variable] = bundle;
+    const fallback = variable === "GIT_SSL_CAINFO" ? rootCertificates.join("\n") : "";
+    env[variable] = join(dirname(pki.caFile), `${variable.toLowerCase()}.pem`);
+    await writeFile(env[variable], `${pki.ca}\n${callers ? await readFile(callers, "utf8") : fallback}\n`);
   }
   return env;
 }

@@ -2,10 +2,15 @@ import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { command } from "#shared/service/flags.ts";
 import { inProject } from "../paths.ts";
+import { chartFiles, installFile } from "./chart.ts";
 import { crdFiles } from "./crds.ts";
 
 /** Each gives files by their path in the project, and may read what the earlier ones wrote. */
-const generators: (() => Record<string, string> | Promise<Record<string, string>>)[] = [crdFiles];
+const generators: (() => Record<string, string> | Promise<Record<string, string>>)[] = [
+  crdFiles,
+  chartFiles,
+  installFile,
+];
 /** These hold nothing but generated files. */
 const generatedFolders = ["deploy/crds"];
 

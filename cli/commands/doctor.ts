@@ -1,0 +1,83 @@
+import type { Command } from "commander";
+import { appResource } from "#shared/api/app.ts";
+import { crdName } from "#shared/api/crd.ts";
+import { controllerName, webhookName } from "#shared/api/installation.ts";
+import { finalizer } from "#shared/api/names.ts";
+import { resources } from "#shared/api/resources.ts";
+import { readCertificateState } from "#shared/certificates/state.ts";
+import { messageOf } from "#shared/failure.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import { isApiError } from "#shared/kube/errors.ts";
+import { crdKind, leaseKind, podKind } from "#shared/kube/kinds.ts";
+import type { ClusterFlags } from "../cluster.ts";
+import * as judge from "../installation/findings.ts";
+import { deploymentKind, withInstallation, withInstallationFlags } from "../installation/locate.ts";
+import { type OutputFlags, outputOption, print, table } from "../output.ts";
+
+type Check = (client: KubeClient, namespace: string) => Promise<judge.Finding[]>;
+
+const checks: Record<string, Check> = {
+  async CRDs(client) {
+    const live = await Promise.all(resources.map((resource) => client.get({ ...crdKind, name: crdName(resource) })));
+    return judge.crdFindings(resources.map((resource, index) => [resource, live[index]]));
+  },
+  async pods(client, namespace) {
+    const pods = await client.list(podKind, { namespace, labelSelector: "app.kubernetes.io/name=holdfast" });
+    const findings = [webhookName, controllerName].map(async (name) => {
+      const own = pods.filter(({ metadata }) => metadata.name.startsWith(name));
+      return judge.deploymentFindings(await client.get({ ...deploymentKind, namespace, name }), own);
+    });
+    return (await Promise.all(findings)).flat();
+  },
+  async webhook(client, namespace) {
+    const missing = judge.configurationFindings(await readCertificateState(client, namespace));
+    return missing.length > 0 ? missing : [judge.admissionFinding(await tryAdmission(client, namespace), namespace)];
+  },
+  async certificates(client, namespace) {
+    return judge.certificateFindings(await readCertificateState(client, namespace), namespace, Date.now());
+  },
+  async leader(client, namespace) {
+    return judge.leaderFindings(await client.list(leaseKind, { namespace }), namespace, Date.now());
+  },
+};
+
+export function addDoctor(program: Command): void {
+  withInstallationFlags(program.command("doctor"))
+    .description("check an installation, and say how to mend each fault; changes nothing")
+    .addOption(outputOption())
+    .action((flags: ClusterFlags & OutputFlags) =>
+      withInstallation(flags, async (client, namespace) => {
+        const results = Object.entries(checks).map(async ([check, look]) =>
+          (await look(client, namespace).catch(unreadable)).map((finding) => ({ check, ...finding })),
+        );
+        const findings = (await Promise.all(results)).flat();
+        const rows = findings.flatMap((finding) => [
+          [finding.level === "ok" ? "ok" : finding.level.toUpperCase(), finding.check, finding.message],
+          ...(finding.level === "ok" ? [] : [["", "", `To mend it: ${finding.cure}`]]),
+        ]);
+        print(flags, { namespace, findings }, () => table(rows));
+        if (findings.some(({ level }) => level === "fault")) process.exitCode = 1;
+      }),
+    );
+}
+
+/** Goes the way that users' requests go, which no look at the pods can show. */
+async function tryAdmission(client: KubeClient, namespace: string): Promise<{ stamped: boolean } | { error: unknown }> {
+  const { apiVersion, kind } = appResource;
+  const source = { type: "Git", git: { repoURL: "https://git.example.com/doctor.git" } };
+  const app = {
+    apiVersion,
+    kind,
+    metadata: { namespace, generateName: "doctor-" },
+    spec: { source, destination: { namespace } },
+  };
+  return client.create(app, { dryRun: true }).then(
+    ({ metadata }) => ({ stamped: metadata.finalizers?.includes(finalizer) ?? false }),
+    (error: unknown) => ({ error }),
+  );
+}
+
+function unreadable(error: unknown): judge.Finding[] {
+  const cure = isApiError(error, 403) ? "ask as a user who may read that" : "mend that, and ask again";
+  return [judge.fault(`could not be checked: ${messageOf(error)}`, cure)];
+}

@@ -1,0 +1,131 @@
+import type { Command } from "commander";
+import { crdName } from "#shared/api/crd.ts";
+import { controllerName, installationLabels } from "#shared/api/installation.ts";
+import { labels } from "#shared/api/names.ts";
+import { resources } from "#shared/api/resources.ts";
+import { configurationKinds } from "#shared/certificates/bundle.ts";
+import { replicaLabel } from "#shared/certificates/replicas.ts";
+import { certificateSecretRef, readCertificateSecret } from "#shared/certificates/secret.ts";
+import { Failure, messageOf } from "#shared/failure.ts";
+import { crdKind, leaseKind, secretKind } from "#shared/kube/kinds.ts";
+import { type KindRef, type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
+import type { ClusterFlags } from "../cluster.ts";
+import {
+  clusterRoleBindingKind,
+  deploymentKind,
+  withInstallation,
+  withInstallationFlags,
+} from "../installation/locate.ts";
+import { listIfServed, type Run, releaseResources } from "../installation/release.ts";
+import { timeoutOption, waitUntil } from "../wait.ts";
+
+interface UninstallFlags extends ClusterFlags {
+  purge?: boolean;
+  dryRun?: boolean;
+  timeout: number;
+}
+
+const kindsIn = (apiVersion: string, ...kinds: string[]): KindRef[] => kinds.map((kind) => ({ apiVersion, kind }));
+
+/** What the chart can make, in the order of removal. The bindings go last, since they say where Holdfast is. */
+export const installedKinds: KindRef[] = [
+  ...configurationKinds,
+  deploymentKind,
+  ...kindsIn("v1", "Service", "ServiceAccount"),
+  ...kindsIn("policy/v1", "PodDisruptionBudget"),
+  ...kindsIn("networking.k8s.io/v1", "NetworkPolicy"),
+  ...kindsIn("monitoring.coreos.com/v1", "ServiceMonitor"),
+  ...kindsIn("cert-manager.io/v1", "Certificate", "Issuer"),
+  ...kindsIn(clusterRoleBindingKind.apiVersion, "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"),
+];
+
+export function addUninstall(program: Command): void {
+  withInstallationFlags(program.command("uninstall"))
+    .description("remove Holdfast and its finalizers, and leave every workload running")
+    .option("--purge", "also delete the CRDs, with every App and other resource, and the records")
+    .option("--dry-run", "only say what would be done")
+    .addOption(timeoutOption("5m"))
+    .action((flags: UninstallFlags) =>
+      withInstallation(flags, (client, namespace) => {
+        const { dryRun = false } = flags;
+        const say = (line: string): void => console.log(dryRun ? `${line} (dry run)` : line);
+        return uninstall({ client, dryRun, say }, namespace, flags).catch((cause: unknown) => {
+          throw new Failure(
+            "UninstallFailed",
+            `${messageOf(cause)}\nNo workload was deleted. Mend that, and run this again.`,
+            { cause },
+          );
+        });
+      }),
+    );
+}
+
+async function uninstall(run: Run, namespace: string, { purge, timeout }: UninstallFlags): Promise<void> {
+  const { client } = run;
+  const labelSelector = Object.entries(installationLabels)
+    .map((label) => label.join("="))
+    .join(",");
+  const installed = (
+    await Promise.all(installedKinds.map((kind) => listIfServed(client, kind, { namespace, labelSelector })))
+  ).flat();
+  const controllers = installed.filter(({ metadata }) => metadata.name.startsWith(controllerName));
+  const admission = installed.filter(({ kind }) => kind.endsWith("WebhookConfiguration"));
+
+  // The controller stops first. It would put finalizers back, and must never run what no webhook has admitted.
+  await remove(
+    run,
+    controllers.filter(({ kind }) => kind === deploymentKind.kind),
+    timeout,
+  );
+  await remove(run, [...controllers.filter(({ kind }) => kind !== deploymentKind.kind), ...admission], timeout);
+  await releaseResources(run);
+  await remove(
+    run,
+    installed.filter((object) => !controllers.includes(object) && !admission.includes(object)),
+    timeout,
+  );
+  await remove(run, await leftovers(run, namespace, purge), timeout);
+
+  if (run.dryRun) return;
+  console.log(`Holdfast is uninstalled, and its workloads keep running. The namespace ${namespace} stays.`);
+  if (!purge)
+    console.log("Its CRDs, your resources and their records stay for the next installation; --purge deletes them.");
+  const release = installed.map(({ metadata }) => metadata.annotations?.["meta.helm.sh/release-name"]).find(Boolean);
+  if (release) console.log(`Helm still lists its release: helm uninstall ${release} -n ${namespace}`);
+}
+
+/** What the services made for themselves, and with `purge` what they kept for users. */
+async function leftovers({ client }: Run, namespace: string, purge: boolean | undefined): Promise<KubeObject[]> {
+  const leases = await listIfServed(client, leaseKind, { namespace });
+  const secrets = await listIfServed(client, secretKind, { namespace });
+  const crds = purge ? await Promise.all(resources.map((kind) => client.get({ ...crdKind, name: crdName(kind) }))) : [];
+  const has = ({ metadata }: KubeObject, label: string): boolean => metadata.labels?.[label] !== undefined;
+  return [
+    ...leases.filter((lease) => has(lease, replicaLabel) || lease.metadata.name.startsWith(controllerName)),
+    // A certificate that the operator put there bears no annotation of ours.
+    ...secrets.filter(
+      (secret) =>
+        secret.metadata.name === certificateSecretRef(namespace).name && readCertificateSecret(secret).issuedByUs,
+    ),
+    ...secrets.filter((secret) => purge && has(secret, labels.record)),
+    // A CRD without our label is another tool's, of the same name.
+    ...crds.flatMap((crd) => (crd?.metadata.labels?.["app.kubernetes.io/part-of"] === "holdfast" ? [crd] : [])),
+  ];
+}
+
+/** Returns when the objects are gone, and a Deployment's pods with it. */
+async function remove({ client, dryRun, say }: Run, objects: KubeObject[], timeoutMs: number): Promise<void> {
+  for (const object of objects) {
+    const { uid } = object.metadata;
+    const ref = refOf(object);
+    if (!dryRun) {
+      await client.delete(ref, { uid, propagation: object.kind === deploymentKind.kind ? "Foreground" : "Background" });
+      await waitUntil(timeoutMs, async () =>
+        (await client.get(ref))?.metadata.uid === uid
+          ? { waiting: `${nameOf(ref)} is still being deleted` }
+          : { done: true },
+      );
+    }
+    say(`${nameOf(ref)} deleted`);
+  }
+}

@@ -1,0 +1,2467 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: apps.cd.wardn.space
+  labels:
+    app.kubernetes.io/part-of: holdfast
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: cd.wardn.space
+  names:
+    kind: App
+    listKind: AppList
+    plural: apps
+    singular: app
+    shortNames:
+      - app
+    categories:
+      - holdfast
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Source
+          type: string
+          jsonPath: .spec.source.type
+        - name: Sync
+          type: string
+          jsonPath: .status.syncStatus
+        - name: Health
+          type: string
+          jsonPath: .status.healthStatus
+        - name: Revision
+          type: string
+          jsonPath: .status.revision
+          priority: 1
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: An App keeps a namespace equal to a git folder, an image, a chart or a catalog template.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What is wanted.
+              type: object
+              properties:
+                source:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      enum:
+                        - Git
+                        - Image
+                        - HelmChart
+                        - Catalog
+                      description: Which one of the blocks below is set.
+                    git:
+                      description: Manifests, a kustomization or a chart in a git repository.
+                      type: object
+                      properties:
+                        repoURL:
+                          type: string
+                          minLength: 1
+                          maxLength: 2048
+                          description: The repository, as https://, ssh:// or user@host:path.
+                        branch:
+                          default: main
+                          description: The branch to follow.
+                          type: string
+                          maxLength: 255
+                        ref:
+                          description: A branch, tag or commit to follow in place of branch.
+                          type: string
+                          maxLength: 255
+                        secretRef:
+                          description: A Secret with token (and username), or ssh-privatekey and known_hosts (and passphrase), and ca.crt.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: Name of the object, in this namespace.
+                          required:
+                            - name
+                        path:
+                          default: "."
+                          description: The folder that holds the manifests.
+                          type: string
+                          maxLength: 4096
+                        manifestType:
+                          default: Auto
+                          description: Auto takes a kustomization for Kustomize, a Chart.yaml for Helm, and anything else for Raw.
+                          type: string
+                          enum:
+                            - Auto
+                            - Raw
+                            - Helm
+                            - Kustomize
+                        helm:
+                          description: Settings for a chart.
+                          type: object
+                          properties:
+                            valuesFile:
+                              description: A values file, relative to path.
+                              type: string
+                            inlineValues:
+                              description: Values as YAML, laid over valuesFile.
+                              type: string
+                            releaseName:
+                              description: "The release name. Default: the App's name."
+                              type: string
+                              maxLength: 53
+                            namespace:
+                              description: "The release namespace. Default: the destination."
+                              type: string
+                              maxLength: 63
+                        kustomize:
+                          description: Overrides laid over the kustomization.
+                          type: object
+                          properties:
+                            images:
+                              description: "Image overrides: name=tag, or any form that kustomize takes."
+                              type: array
+                              items:
+                                type: string
+                            namePrefix:
+                              description: Put before the name of every object.
+                              type: string
+                            components:
+                              description: Components to include, relative to path.
+                              type: array
+                              items:
+                                type: string
+                        substitution:
+                          description: Values for ${NAME} in the rendered objects.
+                          type: object
+                          additionalProperties:
+                            type: string
+                      required:
+                        - repoURL
+                      x-kubernetes-validations:
+                        - rule: "!has(self.ref) || self.branch == 'main'"
+                          message: set ref or branch, not both
+                    image:
+                      description: A container image, run as a Deployment with a Service.
+                      type: object
+                      properties:
+                        registryRef:
+                          description: A dockerconfigjson Secret, with one host, in this namespace.
+                          type: string
+                          maxLength: 253
+                        repository:
+                          type: string
+                          minLength: 1
+                          maxLength: 2048
+                          description: The image repository; with registryRef, relative to its host.
+                        tag:
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                          description: The image tag.
+                        tagPolicy:
+                          default: Pinned
+                          description: Pinned keeps the tag's digest until a Deploy. Follow moves with the tag.
+                          type: string
+                          enum:
+                            - Pinned
+                            - Follow
+                        pullSecretRef:
+                          description: The pods' image pull Secret, in the destination namespace.
+                          type: string
+                        workload:
+                          description: The Deployment.
+                          type: object
+                          properties:
+                            port:
+                              default: 80
+                              description: The port that the container listens on.
+                              type: integer
+                              minimum: 1
+                              maximum: 65535
+                            replicas:
+                              default: 1
+                              description: How many pods run, unless autoscaling is on.
+                              type: integer
+                              minimum: 0
+                              maximum: 2147483647
+                            env:
+                              description: Environment variables.
+                              maxItems: 1000
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    description: The variable's name.
+                                  value:
+                                    description: A literal value.
+                                    type: string
+                                  secretRef:
+                                    description: A value from a Secret in the destination namespace.
+                                    type: object
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                        description: The Secret's name.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                    required:
+                                      - name
+                                      - key
+                                  store:
+                                    description: A value from a secret store.
+                                    type: object
+                                    properties:
+                                      id:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                        description: The name of a SecretStore in the App's namespace.
+                                      path:
+                                        type: string
+                                        minLength: 1
+                                        maxLength: 1024
+                                        description: The secret's path in the store, below its mount.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        maxLength: 253
+                                        description: The key to read.
+                                    required:
+                                      - id
+                                      - path
+                                      - key
+                                required:
+                                  - name
+                                x-kubernetes-validations:
+                                  - rule: "[has(self.value) && self.value != '', has(self.secretRef), has(self.store)].filter(set, set).size() <= 1"
+                                    message: set only one of value, secretRef and store
+                              x-kubernetes-list-type: map
+                              x-kubernetes-list-map-keys:
+                                - name
+                            resources:
+                              description: "Default: requests of 100m CPU and 128Mi memory."
+                              type: object
+                              properties:
+                                requests:
+                                  description: Quantities reserved, such as cpu and memory.
+                                  type: object
+                                  additionalProperties:
+                                    anyOf:
+                                      - type: integer
+                                      - type: string
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  description: Quantities that may not be exceeded.
+                                  type: object
+                                  additionalProperties:
+                                    anyOf:
+                                      - type: integer
+                                      - type: string
+                                    x-kubernetes-int-or-string: true
+                            probe:
+                              description: "The readiness probe. Default: a TCP probe on port."
+                              type: object
+                              properties:
+                                disabled:
+                                  description: Run no probe.
+                                  type: boolean
+                                path:
+                                  description: Probe this HTTP path, rather than the TCP port.
+                                  type: string
+                                initialDelaySeconds:
+                                  description: Seconds before the first probe.
+                                  type: integer
+                                  minimum: 0
+                                  maximum: 2147483647
+                                periodSeconds:
+                                  description: Seconds between probes.
+                                  type: integer
+                                  minimum: 0
+                                  maximum: 2147483647
+                                failureThreshold:
+                                  description: Failures in a row that make the pod unready.
+                                  type: integer
+                                  minimum: 0
+                                  maximum: 2147483647
+                        ingress:
+                          description: The Ingress.
+                          type: object
+                          properties:
+                            enabled:
+                              description: Create an Ingress.
+                              type: boolean
+                            host:
+                              description: "The host name that it answers. Default: any."
+                              type: string
+                              maxLength: 253
+                              pattern: ^((\*\.)?[a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                            tlsSecretRef:
+                              description: The Secret with its certificate, in the destination.
+                              type: string
+                              maxLength: 253
+                            className:
+                              description: "The IngressClass. Default: the cluster's."
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        autoscaling:
+                          description: The autoscaler.
+                          type: object
+                          properties:
+                            enabled:
+                              description: Create a HorizontalPodAutoscaler, and leave the replica count to it.
+                              type: boolean
+                            min:
+                              description: "The fewest pods. Default: 1."
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                            max:
+                              description: "The most pods. Default: 3, or min if that is more."
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                            cpuPercent:
+                              description: "The CPU use to aim for, in percent of the request. Default: 80."
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                          x-kubernetes-validations:
+                            - rule: "!has(self.min) || !has(self.max) || self.min <= self.max"
+                              message: min must not be above max
+                      required:
+                        - repository
+                        - tag
+                    helmChart:
+                      description: A chart in a chart repository.
+                      type: object
+                      properties:
+                        repoURL:
+                          type: string
+                          minLength: 1
+                          maxLength: 2048
+                          description: A chart repository, as https:// or oci://.
+                        chart:
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                          description: The chart's name.
+                        version:
+                          description: "An exact version or a range. Default: the newest."
+                          type: string
+                          maxLength: 255
+                        values:
+                          description: Values, as a map or as YAML text. Only text can carry a null.
+                          x-kubernetes-preserve-unknown-fields: true
+                        releaseName:
+                          description: "The release name. Default: the App's name."
+                          type: string
+                          maxLength: 53
+                        secretRef:
+                          description: A Secret with username and password, and ca.crt.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: Name of the object, in this namespace.
+                          required:
+                            - name
+                      required:
+                        - repoURL
+                        - chart
+                    catalog:
+                      description: A template of a Catalog.
+                      type: object
+                      properties:
+                        catalogRef:
+                          default: default
+                          description: The Catalog, in this namespace.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        template:
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                          description: The template's folder in the catalog.
+                        params:
+                          description: Values that replace the template's defaults.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        requires:
+                          description: For each dependency of the template, the App that provides it.
+                          type: object
+                          additionalProperties:
+                            type: string
+                      required:
+                        - template
+                  required:
+                    - type
+                  x-kubernetes-validations:
+                    - rule: has(self.git) == (self.type == 'Git') && has(self.image) == (self.type == 'Image') && has(self.helmChart) == (self.type == 'HelmChart') && has(self.catalog) == (self.type == 'Catalog')
+                      message: "exactly one source block must be set, matching type: git, image, helmChart or catalog"
+                  description: What to deploy.
+                destination:
+                  type: object
+                  properties:
+                    namespace:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: Where objects that name no namespace go. It is created if missing.
+                    cluster:
+                      description: "A kubeconfig Secret or registered cluster. Default: this cluster."
+                      type: string
+                      maxLength: 253
+                  required:
+                    - namespace
+                  description: Where to deploy it.
+                syncPolicy:
+                  description: When and how the cluster follows the source.
+                  type: object
+                  properties:
+                    automated:
+                      default: false
+                      description: Apply changes as they appear, rather than on a Sync operation.
+                      type: boolean
+                    prune:
+                      default: false
+                      description: Delete objects that have left the source.
+                      type: boolean
+                    selfHeal:
+                      default: false
+                      description: Revert edits and deletions made in the cluster.
+                      type: boolean
+                    requiresApproval:
+                      default: false
+                      description: Hold each sync until an Approve operation releases it.
+                      type: boolean
+                    allowMassPrune:
+                      description: Do not hold a sync for pruning much, or something protected.
+                      type: boolean
+                    timeout:
+                      description: "How long each wave or hook may take to become healthy. Default: 10m."
+                      type: string
+                      maxLength: 64
+                      pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                interval:
+                  description: "How often the source is read; at least 1s. Default: 1m."
+                  type: string
+                  maxLength: 64
+                  pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                serviceAccountName:
+                  description: The account, of this namespace, that the App acts as.
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                dependsOn:
+                  description: Apps that must be ready first.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        description: Name of the object.
+                      namespace:
+                        description: "Its namespace. Default: that of the referring resource."
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    required:
+                      - name
+                ignoreDifferences:
+                  description: Fields that are left to others once they exist.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      group:
+                        description: "The API group. Default: any."
+                        type: string
+                      kind:
+                        type: string
+                        description: The kind.
+                      name:
+                        description: "The name. Default: any."
+                        type: string
+                      namespace:
+                        description: "The namespace. Default: any."
+                        type: string
+                      jsonPointers:
+                        type: array
+                        items:
+                          type: string
+                          pattern: ^\/
+                        description: The fields, such as /spec/replicas.
+                    required:
+                      - kind
+                      - jsonPointers
+                deletionPolicy:
+                  description: "What becomes of the objects when the App is deleted. Default: Delete with prune on, else Orphan."
+                  type: string
+                  enum:
+                    - Delete
+                    - Orphan
+                notifications:
+                  description: Who is told, and of what.
+                  type: object
+                  properties:
+                    slack:
+                      description: Posts to a Slack incoming webhook.
+                      type: object
+                      properties:
+                        webhookURL:
+                          x-kubernetes-validations:
+                            - rule: self.startsWith('https://')
+                              message: must start with https://
+                          description: The address to post to. Whoever may read the App can see it; secretRef hides it.
+                          type: string
+                          maxLength: 2048
+                        secretRef:
+                          description: A Secret with address, in place of webhookURL, and ca.crt.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: Name of the object, in this namespace.
+                          required:
+                            - name
+                        template:
+                          description: The text of this channel's messages, in place of notifications.template.
+                          type: string
+                          minLength: 1
+                          maxLength: 4096
+                      x-kubernetes-validations:
+                        - rule: has(self.webhookURL) || has(self.secretRef)
+                          message: set webhookURL, or secretRef to a Secret with the key address
+                    teams:
+                      description: Posts to a Microsoft Teams workflow.
+                      type: object
+                      properties:
+                        webhookURL:
+                          x-kubernetes-validations:
+                            - rule: self.startsWith('https://')
+                              message: must start with https://
+                          description: The address to post to. Whoever may read the App can see it; secretRef hides it.
+                          type: string
+                          maxLength: 2048
+                        secretRef:
+                          description: A Secret with address, in place of webhookURL, and ca.crt.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: Name of the object, in this namespace.
+                          required:
+                            - name
+                        template:
+                          description: The text of this channel's messages, in place of notifications.template.
+                          type: string
+                          minLength: 1
+                          maxLength: 4096
+                      x-kubernetes-validations:
+                        - rule: has(self.webhookURL) || has(self.secretRef)
+                          message: set webhookURL, or secretRef to a Secret with the key address
+                    discord:
+                      description: Posts to a Discord webhook.
+                      type: object
+                      properties:
+                        webhookURL:
+                          x-kubernetes-validations:
+                            - rule: self.startsWith('https://')
+                              message: must start with https://
+                          description: The address to post to. Whoever may read the App can see it; secretRef hides it.
+                          type: string
+                          maxLength: 2048
+                        secretRef:
+                          description: A Secret with address, in place of webhookURL, and ca.crt.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: Name of the object, in this namespace.
+                          required:
+                            - name
+                        template:
+                          description: The text of this channel's messages, in place of notifications.template.
+                          type: string
+                          minLength: 1
+                          maxLength: 4096
+                      x-kubernetes-validations:
+                        - rule: has(self.webhookURL) || has(self.secretRef)
+                          message: set webhookURL, or secretRef to a Secret with the key address
+                    generic:
+                      description: Posts signed JSON to any address.
+                      type: object
+                      properties:
+                        webhookURL:
+                          x-kubernetes-validations:
+                            - rule: self.startsWith('https://')
+                              message: must start with https://
+                          description: The address to post to. Whoever may read the App can see it; secretRef hides it.
+                          type: string
+                          maxLength: 2048
+                        secretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: Name of the object, in this namespace.
+                          required:
+                            - name
+                          description: A Secret with token, which signs each message, and address and ca.crt.
+                        template:
+                          description: The text of this channel's messages, in place of notifications.template.
+                          type: string
+                          minLength: 1
+                          maxLength: 4096
+                      required:
+                        - secretRef
+                    email:
+                      description: Sends mail through an SMTP server.
+                      type: object
+                      properties:
+                        to:
+                          minItems: 1
+                          maxItems: 32
+                          type: array
+                          items:
+                            type: string
+                            maxLength: 254
+                            pattern: ^[^\s@<>,;:"()]+@[^\s@<>,;:"()]+$
+                          description: The recipients.
+                        secretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: Name of the object, in this namespace.
+                          required:
+                            - name
+                          description: A Secret with host and from, and port, tls, username, password and ca.crt.
+                        template:
+                          description: The text of this channel's messages, in place of notifications.template.
+                          type: string
+                          minLength: 1
+                          maxLength: 4096
+                      required:
+                        - to
+                        - secretRef
+                    template:
+                      description: The text of each message, as a Go template.
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                    onSyncSuccess:
+                      description: Tell when a sync succeeds.
+                      type: boolean
+                    onSyncFailure:
+                      description: Tell when a sync fails.
+                      type: boolean
+                    onHealthDegraded:
+                      description: Tell when the App turns Degraded.
+                      type: boolean
+                    onApprovalRequired:
+                      description: "Tell when a sync starts to wait for approval. Default: true."
+                      type: boolean
+                webhook:
+                  description: Pushes from GitHub and GitLab.
+                  type: object
+                  properties:
+                    enabled:
+                      description: Let pushes to the repository reach this App.
+                      type: boolean
+                    secretRef:
+                      description: The Secret with which pushes are signed, in this namespace.
+                      type: string
+                      maxLength: 253
+                protected:
+                  description: Refuse the deletion of this resource, and of the namespaces it uses.
+                  type: boolean
+                freeze:
+                  description: Stop every write, self-heal included. Drift and health are still reported.
+                  type: boolean
+                operation:
+                  description: Asks for an action, once. The answer is in status.operationState.
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - Sync
+                        - Deploy
+                        - Rollback
+                        - Restart
+                        - Approve
+                      description: Sync applies the source. Deploy resolves tags again first. Rollback applies a recorded revision. Restart rolls the pods. Approve releases a held sync.
+                    initiatedAt:
+                      description: "When it was asked for. Each value runs once. Default: now."
+                      type: string
+                      format: date-time
+                    id:
+                      description: "Echoed in status.operationState. Default: a new UUID."
+                      type: string
+                      maxLength: 253
+                    revision:
+                      description: "For Deploy, the revision to apply. For Rollback, the one to return to; default: the last healthy one."
+                      type: string
+                      maxLength: 512
+                    objectHash:
+                      description: "For Approve, the held render. Default: the one held now."
+                      type: string
+                      maxLength: 128
+                    pruneFirst:
+                      description: Prune before applying, for when an old object blocks its successor.
+                      type: boolean
+                    overrideFreeze:
+                      description: "For Rollback: run even though the resource is frozen."
+                      type: boolean
+                    triggeredBy:
+                      description: Who asked. The webhook writes the authenticated user.
+                      type: string
+                      maxLength: 1024
+                  required:
+                    - kind
+              required:
+                - source
+                - destination
+            status:
+              description: What the controller last saw.
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                conditions:
+                  description: Ready, with Reconciling, Stalled and SyncError while they hold.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        description: Why, in one word that scripts can rely on.
+                      message:
+                        type: string
+                        description: Why, for people.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                      observedGeneration:
+                        description: The generation that it was computed from.
+                        type: integer
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                syncStatus:
+                  description: Whether the cluster matches the source.
+                  type: string
+                  enum:
+                    - Synced
+                    - OutOfSync
+                    - Syncing
+                    - Unknown
+                healthStatus:
+                  description: The health of the least healthy object.
+                  type: string
+                  enum:
+                    - Healthy
+                    - Unknown
+                    - Progressing
+                    - Missing
+                    - Degraded
+                healthReason:
+                  description: Which object that is, and why.
+                  type: string
+                lastSyncAt:
+                  description: When a sync last succeeded.
+                  type: string
+                  format: date-time
+                revision:
+                  description: The revision last applied.
+                  type: string
+                observedRevision:
+                  description: The newest revision seen at the source.
+                  type: string
+                previousRevisions:
+                  description: Revisions applied before, newest first.
+                  type: array
+                  items:
+                    type: string
+                objectHash:
+                  description: The hash of the render last applied.
+                  type: string
+                history:
+                  description: The revisions that a rollback can return to, newest first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      revision:
+                        type: string
+                        description: The revision.
+                      objectHash:
+                        type: string
+                        description: The hash of its render.
+                      appliedAt:
+                        type: string
+                        format: date-time
+                        description: When it was applied.
+                      healthy:
+                        type: boolean
+                        description: Whether it became healthy.
+                      operation:
+                        description: The operation that applied it; absent for an automated sync.
+                        type: string
+                        enum:
+                          - Sync
+                          - Deploy
+                          - Rollback
+                          - Restart
+                          - Approve
+                      triggeredBy:
+                        description: Who asked for that operation.
+                        type: string
+                    required:
+                      - revision
+                      - objectHash
+                      - appliedAt
+                      - healthy
+                operationState:
+                  description: The last operation, or the sync that waits for approval.
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - Sync
+                        - Deploy
+                        - Rollback
+                        - Restart
+                        - Approve
+                      description: The kind of operation.
+                    initiatedAt:
+                      description: When it was asked for.
+                      type: string
+                      format: date-time
+                    id:
+                      description: The id that it came with.
+                      type: string
+                    triggeredBy:
+                      description: Who asked.
+                      type: string
+                    phase:
+                      type: string
+                      enum:
+                        - Running
+                        - Held
+                        - Succeeded
+                        - Failed
+                      description: How far it has come.
+                    message:
+                      description: What it did, or why it did not.
+                      type: string
+                    revision:
+                      description: The revision that it concerns.
+                      type: string
+                    objectHash:
+                      description: The render that it concerns.
+                      type: string
+                    finishedAt:
+                      description: When it succeeded or failed.
+                      type: string
+                      format: date-time
+                  required:
+                    - kind
+                    - phase
+                lastHandledOperation:
+                  description: The initiatedAt of the last operation taken up.
+                  type: string
+                lastHandledRefresh:
+                  description: The last holdfast.dev/refresh annotation answered.
+                  type: string
+                pending:
+                  description: The render that waits to be applied.
+                  type: object
+                  properties:
+                    reason:
+                      type: string
+                      description: Frozen, SyncRequired, ApprovalRequired, MassPrune or Pinned.
+                    message:
+                      type: string
+                      description: What holds it, and how to release it.
+                    revision:
+                      type: string
+                      description: Its revision.
+                    objectHash:
+                      type: string
+                      description: The hash of its render, which an approval names.
+                  required:
+                    - reason
+                    - message
+                    - revision
+                    - objectHash
+                changes:
+                  description: What a sync would change now. Cut short when long.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                        description: The object's API version.
+                      kind:
+                        type: string
+                        description: The object's kind.
+                      namespace:
+                        description: The object's namespace.
+                        type: string
+                      name:
+                        type: string
+                        description: The object's name.
+                      action:
+                        type: string
+                        enum:
+                          - Create
+                          - Update
+                          - Prune
+                          - Keep
+                        description: What a sync would do to it.
+                      message:
+                        description: Why it is kept, or why the API server would refuse the change.
+                        type: string
+                      fields:
+                        description: The fields that would change.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            path:
+                              type: string
+                              description: The field, such as spec.replicas.
+                            from:
+                              description: Its live value, as JSON; absent when the field is added. Masked in Secrets.
+                              type: string
+                            to:
+                              description: Its value after a sync; absent when the field is removed.
+                              type: string
+                            manager:
+                              description: Who set the live value, if somebody else did.
+                              type: string
+                          required:
+                            - path
+                    required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - action
+                changeCount:
+                  description: How many objects a sync would change.
+                  type: integer
+                resources:
+                  description: The managed objects. When long, cut to the troubled first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                        description: The object's API version.
+                      kind:
+                        type: string
+                        description: The object's kind.
+                      namespace:
+                        description: The object's namespace.
+                        type: string
+                      name:
+                        type: string
+                        description: The object's name.
+                      syncStatus:
+                        type: string
+                        enum:
+                          - Synced
+                          - OutOfSync
+                          - Syncing
+                          - Unknown
+                        description: Whether it matches the source.
+                      healthStatus:
+                        description: Whether it works.
+                        type: string
+                        enum:
+                          - Healthy
+                          - Unknown
+                          - Progressing
+                          - Missing
+                          - Degraded
+                      message:
+                        description: Why it is out of sync or unhealthy.
+                        type: string
+                    required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - syncStatus
+                resourceCount:
+                  description: How many objects are managed.
+                  type: integer
+                namespaces:
+                  description: The namespaces of this cluster that hold managed objects.
+                  type: array
+                  items:
+                    type: string
+                warnings:
+                  description: What the render skipped, and what a prune kept.
+                  type: array
+                  items:
+                    type: string
+                url:
+                  description: The public address, for an image with an Ingress.
+                  type: string
+              default:
+                observedGeneration: -1
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: releases.kubocd.kubotal.io
+  labels:
+    app.kubernetes.io/part-of: holdfast
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: kubocd.kubotal.io
+  names:
+    kind: Release
+    listKind: ReleaseList
+    plural: releases
+    singular: release
+    categories:
+      - holdfast
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Repository
+          type: string
+          jsonPath: .spec.package.repository
+        - name: Tag
+          type: string
+          jsonPath: .spec.package.tag
+        - name: Contexts
+          type: string
+          jsonPath: .status.printContexts
+        - name: Status
+          type: string
+          jsonPath: .status.phase
+        - name: Rel.
+          type: string
+          jsonPath: .status.readyReleases
+        - name: Out
+          type: string
+          jsonPath: .status.readyOutputConnections
+        - name: Message
+          type: string
+          jsonPath: .status.message
+        - name: PRT
+          type: string
+          jsonPath: .status.printProtected
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Description
+          type: string
+          jsonPath: .status.printDescription
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A Release deploys a package of Helm charts from an OCI registry, with parameters and a context.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What is wanted.
+              type: object
+              properties:
+                description:
+                  description: "A short description. Default: the package's."
+                  type: string
+                package:
+                  type: object
+                  properties:
+                    repository:
+                      type: string
+                      minLength: 1
+                      maxLength: 2048
+                      description: host/path, without oci:// or a tag. Add @sha256:… to pin it.
+                    tag:
+                      description: The tag. Required unless repository is pinned by digest.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    interval:
+                      default: 5m
+                      description: How often the tag is read. 0s takes the Configs' defaultPackageInterval.
+                      type: string
+                      maxLength: 64
+                      pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    timeout:
+                      default: 60s
+                      description: How long a pull may take; at most 5m.
+                      type: string
+                      maxLength: 64
+                      pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    secretRef:
+                      description: A dockerconfigjson Secret, in the Release's namespace.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    certSecretRef:
+                      description: A Secret with ca.crt, or tls.crt and tls.key, or all three.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    proxySecretRef:
+                      description: A Secret with a proxy's address, username and password.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    provider:
+                      description: How to log in. Only generic is supported.
+                      type: string
+                      enum:
+                        - generic
+                        - aws
+                        - azure
+                        - gcp
+                    verify:
+                      description: Deploy the package only if one of these keys has signed it.
+                      type: object
+                      properties:
+                        provider:
+                          default: cosign
+                          description: Who signed. Only cosign is supported.
+                          type: string
+                          enum:
+                            - cosign
+                            - notation
+                        secretRef:
+                          description: A Secret whose *.pub keys hold the trusted public keys.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: Name of the object, in this namespace.
+                          required:
+                            - name
+                        matchOIDCIdentity:
+                          description: For keyless verification, which is refused.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              issuer:
+                                type: string
+                                description: A pattern for the identity's issuer.
+                              subject:
+                                type: string
+                                description: A pattern for the identity's subject.
+                            required:
+                              - issuer
+                              - subject
+                    serviceAccountName:
+                      description: An account whose imagePullSecrets are used to log in.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    insecure:
+                      description: Reach the registry over plain HTTP.
+                      type: boolean
+                    suspend:
+                      description: Stop following the tag, and stay on the package last loaded.
+                      type: boolean
+                    ignore:
+                      description: Files of the package to leave out, as .gitignore patterns.
+                      type: string
+                  required:
+                    - repository
+                  x-kubernetes-validations:
+                    - rule: has(self.tag) || self.repository.contains('@')
+                      message: tag is required, unless repository ends in @sha256:…
+                  description: The package to deploy.
+                contexts:
+                  description: Contexts to merge over the default ones, in order.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        description: Name of the object.
+                      namespace:
+                        description: "Its namespace. Default: that of the referring resource."
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    required:
+                      - name
+                skipDefaultContext:
+                  description: Leave out the default Contexts that the Configs name.
+                  type: boolean
+                parameters:
+                  description: "The package's parameters: a map, or YAML text. Either is a template."
+                  x-kubernetes-preserve-unknown-fields: true
+                targetNamespace:
+                  description: "Where the modules go. Default: the Release's namespace."
+                  type: string
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                createNamespace:
+                  description: Create the target namespace if it is missing.
+                  type: boolean
+                roles:
+                  description: Roles that it provides, besides the package's.
+                  type: array
+                  items:
+                    type: string
+                dependencies:
+                  description: Roles that it waits for, besides the package's.
+                  type: array
+                  items:
+                    type: string
+                suspended:
+                  description: Load and check the package, but leave what is running as it is.
+                  type: boolean
+                modulesOverrides:
+                  description: Settings for single modules.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      module:
+                        type: string
+                        minLength: 1
+                        description: The module's name.
+                      strategy:
+                        description: The failure strategy, by name.
+                        type: string
+                      onFailureStrategy:
+                        description: Another name for strategy.
+                        type: string
+                      timeout:
+                        description: How long the module may take to become healthy. A duration or a template.
+                        type: string
+                      interval:
+                        description: How often the module is checked again. A duration or a template.
+                        type: string
+                      specPatch:
+                        description: Settings in the shape of a HelmRelease spec, laid over the package's.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - module
+                moduleOverrides:
+                  description: Another name for modulesOverrides.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      module:
+                        type: string
+                        minLength: 1
+                        description: The module's name.
+                      strategy:
+                        description: The failure strategy, by name.
+                        type: string
+                      onFailureStrategy:
+                        description: Another name for strategy.
+                        type: string
+                      timeout:
+                        description: How long the module may take to become healthy. A duration or a template.
+                        type: string
+                      interval:
+                        description: How often the module is checked again. A duration or a template.
+                        type: string
+                      specPatch:
+                        description: Settings in the shape of a HelmRelease spec, laid over the package's.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - module
+                specPatchByModule:
+                  description: The older form of an override's specPatch.
+                  type: object
+                  additionalProperties:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                debug:
+                  description: What else to write to the status.
+                  type: object
+                  properties:
+                    dumpContext:
+                      description: Write the merged context to status.context.
+                      type: boolean
+                    dumpParameters:
+                      description: Write the resolved parameters to status.parameters.
+                      type: boolean
+                serviceAccountName:
+                  description: The account, of this namespace, that the Release acts as.
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                protected:
+                  description: "Refuse the deletion of this Release. Default: as the package says."
+                  type: boolean
+                freeze:
+                  description: Stop every write, self-heal included. Drift and health are still reported.
+                  type: boolean
+                operation:
+                  description: Asks for an action, once. The answer is in status.operationState.
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - Sync
+                        - Deploy
+                        - Rollback
+                        - Restart
+                        - Approve
+                      description: Sync applies the source. Deploy resolves tags again first. Rollback applies a recorded revision. Restart rolls the pods. Approve releases a held sync.
+                    initiatedAt:
+                      description: "When it was asked for. Each value runs once. Default: now."
+                      type: string
+                      format: date-time
+                    id:
+                      description: "Echoed in status.operationState. Default: a new UUID."
+                      type: string
+                      maxLength: 253
+                    revision:
+                      description: "For Deploy, the revision to apply. For Rollback, the one to return to; default: the last healthy one."
+                      type: string
+                      maxLength: 512
+                    objectHash:
+                      description: "For Approve, the held render. Default: the one held now."
+                      type: string
+                      maxLength: 128
+                    pruneFirst:
+                      description: Prune before applying, for when an old object blocks its successor.
+                      type: boolean
+                    overrideFreeze:
+                      description: "For Rollback: run even though the resource is frozen."
+                      type: boolean
+                    triggeredBy:
+                      description: Who asked. The webhook writes the authenticated user.
+                      type: string
+                      maxLength: 1024
+                  required:
+                    - kind
+              required:
+                - package
+            status:
+              description: What the controller last saw.
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                conditions:
+                  description: Ready, with Reconciling, Stalled and SyncError while they hold.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        description: Why, in one word that scripts can rely on.
+                      message:
+                        type: string
+                        description: Why, for people.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                      observedGeneration:
+                        description: The generation that it was computed from.
+                        type: integer
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                syncStatus:
+                  description: Whether the cluster matches the source.
+                  type: string
+                  enum:
+                    - Synced
+                    - OutOfSync
+                    - Syncing
+                    - Unknown
+                healthStatus:
+                  description: The health of the least healthy object.
+                  type: string
+                  enum:
+                    - Healthy
+                    - Unknown
+                    - Progressing
+                    - Missing
+                    - Degraded
+                healthReason:
+                  description: Which object that is, and why.
+                  type: string
+                lastSyncAt:
+                  description: When a sync last succeeded.
+                  type: string
+                  format: date-time
+                revision:
+                  description: The revision last applied.
+                  type: string
+                observedRevision:
+                  description: The newest revision seen at the source.
+                  type: string
+                previousRevisions:
+                  description: Revisions applied before, newest first.
+                  type: array
+                  items:
+                    type: string
+                objectHash:
+                  description: The hash of the render last applied.
+                  type: string
+                history:
+                  description: The revisions that a rollback can return to, newest first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      revision:
+                        type: string
+                        description: The revision.
+                      objectHash:
+                        type: string
+                        description: The hash of its render.
+                      appliedAt:
+                        type: string
+                        format: date-time
+                        description: When it was applied.
+                      healthy:
+                        type: boolean
+                        description: Whether it became healthy.
+                      operation:
+                        description: The operation that applied it; absent for an automated sync.
+                        type: string
+                        enum:
+                          - Sync
+                          - Deploy
+                          - Rollback
+                          - Restart
+                          - Approve
+                      triggeredBy:
+                        description: Who asked for that operation.
+                        type: string
+                    required:
+                      - revision
+                      - objectHash
+                      - appliedAt
+                      - healthy
+                operationState:
+                  description: The last operation, or the sync that waits for approval.
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - Sync
+                        - Deploy
+                        - Rollback
+                        - Restart
+                        - Approve
+                      description: The kind of operation.
+                    initiatedAt:
+                      description: When it was asked for.
+                      type: string
+                      format: date-time
+                    id:
+                      description: The id that it came with.
+                      type: string
+                    triggeredBy:
+                      description: Who asked.
+                      type: string
+                    phase:
+                      type: string
+                      enum:
+                        - Running
+                        - Held
+                        - Succeeded
+                        - Failed
+                      description: How far it has come.
+                    message:
+                      description: What it did, or why it did not.
+                      type: string
+                    revision:
+                      description: The revision that it concerns.
+                      type: string
+                    objectHash:
+                      description: The render that it concerns.
+                      type: string
+                    finishedAt:
+                      description: When it succeeded or failed.
+                      type: string
+                      format: date-time
+                  required:
+                    - kind
+                    - phase
+                lastHandledOperation:
+                  description: The initiatedAt of the last operation taken up.
+                  type: string
+                lastHandledRefresh:
+                  description: The last holdfast.dev/refresh annotation answered.
+                  type: string
+                pending:
+                  description: The render that waits to be applied.
+                  type: object
+                  properties:
+                    reason:
+                      type: string
+                      description: Frozen, SyncRequired, ApprovalRequired, MassPrune or Pinned.
+                    message:
+                      type: string
+                      description: What holds it, and how to release it.
+                    revision:
+                      type: string
+                      description: Its revision.
+                    objectHash:
+                      type: string
+                      description: The hash of its render, which an approval names.
+                  required:
+                    - reason
+                    - message
+                    - revision
+                    - objectHash
+                changes:
+                  description: What a sync would change now. Cut short when long.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                        description: The object's API version.
+                      kind:
+                        type: string
+                        description: The object's kind.
+                      namespace:
+                        description: The object's namespace.
+                        type: string
+                      name:
+                        type: string
+                        description: The object's name.
+                      action:
+                        type: string
+                        enum:
+                          - Create
+                          - Update
+                          - Prune
+                          - Keep
+                        description: What a sync would do to it.
+                      message:
+                        description: Why it is kept, or why the API server would refuse the change.
+                        type: string
+                      fields:
+                        description: The fields that would change.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            path:
+                              type: string
+                              description: The field, such as spec.replicas.
+                            from:
+                              description: Its live value, as JSON; absent when the field is added. Masked in Secrets.
+                              type: string
+                            to:
+                              description: Its value after a sync; absent when the field is removed.
+                              type: string
+                            manager:
+                              description: Who set the live value, if somebody else did.
+                              type: string
+                          required:
+                            - path
+                    required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - action
+                changeCount:
+                  description: How many objects a sync would change.
+                  type: integer
+                resources:
+                  description: The managed objects. When long, cut to the troubled first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                        description: The object's API version.
+                      kind:
+                        type: string
+                        description: The object's kind.
+                      namespace:
+                        description: The object's namespace.
+                        type: string
+                      name:
+                        type: string
+                        description: The object's name.
+                      syncStatus:
+                        type: string
+                        enum:
+                          - Synced
+                          - OutOfSync
+                          - Syncing
+                          - Unknown
+                        description: Whether it matches the source.
+                      healthStatus:
+                        description: Whether it works.
+                        type: string
+                        enum:
+                          - Healthy
+                          - Unknown
+                          - Progressing
+                          - Missing
+                          - Degraded
+                      message:
+                        description: Why it is out of sync or unhealthy.
+                        type: string
+                    required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - syncStatus
+                resourceCount:
+                  description: How many objects are managed.
+                  type: integer
+                namespaces:
+                  description: The namespaces of this cluster that hold managed objects.
+                  type: array
+                  items:
+                    type: string
+                warnings:
+                  description: What the render skipped, and what a prune kept.
+                  type: array
+                  items:
+                    type: string
+                phase:
+                  description: How far the Release has come.
+                  type: string
+                  enum:
+                    - WAIT_OCI
+                    - WAIT_REPO
+                    - WAIT_DEPS
+                    - WAIT_HREL
+                    - READY
+                    - SUSPENDED
+                    - ERROR
+                    - DELETING
+                message:
+                  description: What it waits for, or what is wrong.
+                  type: string
+                printContexts:
+                  description: The Contexts that were merged, as namespace:name.
+                  type: string
+                printDescription:
+                  description: The Release's description, or else the package's.
+                  type: string
+                usage:
+                  description: The package's instructions for use, by format.
+                  type: object
+                  additionalProperties:
+                    type: string
+                protected:
+                  description: Whether deletion is refused.
+                  type: boolean
+                printProtected:
+                  description: X when protected, - when not, and empty until a package is loaded.
+                  type: string
+                helmReleaseStates:
+                  description: The state of each enabled module.
+                  type: object
+                  additionalProperties:
+                    type: object
+                    properties:
+                      ready:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether its newest render is applied and healthy.
+                      status:
+                        description: What it waits for, or why it failed.
+                        type: string
+                    required:
+                      - ready
+                readyReleases:
+                  description: Ready modules out of enabled ones.
+                  type: string
+                readyOutputConnections:
+                  description: "Never set: connections between Releases are not supported."
+                  type: string
+                roles:
+                  description: The roles that it provides while READY.
+                  type: array
+                  items:
+                    type: string
+                dependencies:
+                  description: The roles that it needs.
+                  type: array
+                  items:
+                    type: string
+                missingDependency:
+                  description: The role that it waits for.
+                  type: string
+                context:
+                  description: The merged context, with debug.dumpContext.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                parameters:
+                  description: The resolved parameters, with debug.dumpParameters.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+              default:
+                observedGeneration: -1
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: contexts.kubocd.kubotal.io
+  labels:
+    app.kubernetes.io/part-of: holdfast
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: kubocd.kubotal.io
+  names:
+    kind: Context
+    listKind: ContextList
+    plural: contexts
+    singular: context
+    shortNames:
+      - ctx
+      - kctx
+      - kcontext
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Description
+          type: string
+          jsonPath: .spec.description
+        - name: Parents
+          type: string
+          jsonPath: .status.parents
+        - name: Status
+          type: string
+          jsonPath: .status.phase
+        - name: Message
+          type: string
+          jsonPath: .status.message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A Context holds values that describe an environment, for the templates of many Releases.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What is wanted.
+              type: object
+              properties:
+                description:
+                  description: A short description.
+                  type: string
+                context:
+                  description: The values, which templates read as .Context.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                parents:
+                  description: Contexts whose values lie under these, in order.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        description: Name of the object.
+                      namespace:
+                        description: "Its namespace. Default: that of the referring resource."
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    required:
+                      - name
+                abstract:
+                  description: A hint for user interfaces that it is meant only as a parent.
+                  type: boolean
+                protected:
+                  description: Refuse the deletion of this Context.
+                  type: boolean
+              default: {}
+            status:
+              description: What the controller last saw.
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                phase:
+                  description: ERROR when a parent is missing or in error, or on a cycle.
+                  type: string
+                  enum:
+                    - READY
+                    - ERROR
+                message:
+                  description: What is wrong.
+                  type: string
+                parents:
+                  description: The parents, as namespace:name.
+                  type: string
+                context:
+                  description: The values, merged with the parents'. Absent when there are no parents.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: configs.kubocd.kubotal.io
+  labels:
+    app.kubernetes.io/part-of: holdfast
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: kubocd.kubotal.io
+  names:
+    kind: Config
+    listKind: ConfigList
+    plural: configs
+    singular: config
+    shortNames:
+      - kconf
+      - kconfig
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A Config holds settings for every Release. Only those in the configuration namespace count.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What is wanted.
+              type: object
+              properties:
+                clusterRoles:
+                  description: Roles that always count as provided.
+                  type: array
+                  items:
+                    type: string
+                defaultContexts:
+                  description: Contexts that every Release starts from, unless it sets skipDefaultContext.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        description: Name of the object.
+                      namespace:
+                        description: "Its namespace. Default: that of the referring resource."
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    required:
+                      - name
+                defaultNamespaceContexts:
+                  description: Names of Contexts that a Release also takes, where its own namespace has them.
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                packageRedirects:
+                  description: Where packages are really pulled; first match wins.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      oldPrefix:
+                        type: string
+                        description: Matches any reference that starts with this text.
+                      newPrefix:
+                        description: Replaces it. When empty, only the other settings apply.
+                        type: string
+                      interval:
+                        description: How often the tag is read. 0s takes the Configs' defaultPackageInterval.
+                        type: string
+                        maxLength: 64
+                        pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                      timeout:
+                        description: How long a pull may take; at most 5m.
+                        type: string
+                        maxLength: 64
+                        pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                      secretRef:
+                        description: A dockerconfigjson Secret, in the Release's namespace.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            description: Name of the object, in this namespace.
+                        required:
+                          - name
+                      certSecretRef:
+                        description: A Secret with ca.crt, or tls.crt and tls.key, or all three.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            description: Name of the object, in this namespace.
+                        required:
+                          - name
+                      proxySecretRef:
+                        description: A Secret with a proxy's address, username and password.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            description: Name of the object, in this namespace.
+                        required:
+                          - name
+                      provider:
+                        description: How to log in. Only generic is supported.
+                        type: string
+                        enum:
+                          - generic
+                          - aws
+                          - azure
+                          - gcp
+                      verify:
+                        description: Deploy the package only if one of these keys has signed it.
+                        type: object
+                        properties:
+                          provider:
+                            default: cosign
+                            description: Who signed. Only cosign is supported.
+                            type: string
+                            enum:
+                              - cosign
+                              - notation
+                          secretRef:
+                            description: A Secret whose *.pub keys hold the trusted public keys.
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                description: Name of the object, in this namespace.
+                            required:
+                              - name
+                          matchOIDCIdentity:
+                            description: For keyless verification, which is refused.
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                issuer:
+                                  type: string
+                                  description: A pattern for the identity's issuer.
+                                subject:
+                                  type: string
+                                  description: A pattern for the identity's subject.
+                              required:
+                                - issuer
+                                - subject
+                      serviceAccountName:
+                        description: An account whose imagePullSecrets are used to log in.
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      insecure:
+                        description: Reach the registry over plain HTTP.
+                        type: boolean
+                      suspend:
+                        description: Stop following the tag, and stay on the package last loaded.
+                        type: boolean
+                      ignore:
+                        description: Files of the package to leave out, as .gitignore patterns.
+                        type: string
+                    required:
+                      - oldPrefix
+                imageRedirects:
+                  description: For the imageRedirect function; first match wins.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      oldPrefix:
+                        type: string
+                        description: Matches any reference that starts with this text.
+                      newPrefix:
+                        description: Replaces it. When empty, only the other settings apply.
+                        type: string
+                      imagePullPolicy:
+                        description: Handed to the template.
+                        type: string
+                        enum:
+                          - IfNotPresent
+                          - Always
+                          - Never
+                      imagePullSecrets:
+                        description: Names of Secrets, handed to the template.
+                        type: array
+                        items:
+                          type: string
+                    required:
+                      - oldPrefix
+                onFailureStrategies:
+                  description: Failure strategies, besides the built-in three.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: The name by which modules choose it.
+                      strategy:
+                        description: install and upgrade settings, in the shape of a HelmRelease spec.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - name
+                defaultOnFailureStrategy:
+                  description: "For modules that choose none. Default: updateOnFailure."
+                  type: string
+                defaultHelmTimeout:
+                  description: "How long a module may take to become healthy. Default: 2m."
+                  type: string
+                  maxLength: 64
+                  pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                defaultHelmInterval:
+                  description: "How often a module is checked again. Default: 30m."
+                  type: string
+                  maxLength: 64
+                  pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                defaultPackageInterval:
+                  description: "Replaces a package interval of 0s. Default: 30m."
+                  type: string
+                  maxLength: 64
+                  pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                specPatch:
+                  description: Settings for every module, in the shape of a HelmRelease spec.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+              default: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: secretstores.holdfast.dev
+  labels:
+    app.kubernetes.io/part-of: holdfast
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: holdfast.dev
+  names:
+    kind: SecretStore
+    listKind: SecretStoreList
+    plural: secretstores
+    singular: secretstore
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Address
+          type: string
+          jsonPath: .spec.vault.address
+        - name: Mount
+          type: string
+          jsonPath: .spec.vault.mount
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A SecretStore is where the Apps of its namespace read the values of env[].store.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What is wanted.
+              type: object
+              properties:
+                vault:
+                  type: object
+                  properties:
+                    address:
+                      type: string
+                      maxLength: 2048
+                      pattern: ^https?:\/\/[^\s/@?#\\]+(\/[^\s?#\\]*)?$
+                      description: The server's address.
+                    mount:
+                      default: secret
+                      description: Where the KV version 2 engine is mounted.
+                      type: string
+                      maxLength: 255
+                      pattern: ^\w[\w.-]*(\/\w[\w.-]*)*\/?$
+                    namespace:
+                      description: The Vault Enterprise namespace.
+                      type: string
+                      maxLength: 255
+                      pattern: ^\w[\w.-]*(\/\w[\w.-]*)*\/?$
+                    caSecretRef:
+                      description: A Secret whose ca.crt signs the server's certificate.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    auth:
+                      type: object
+                      properties:
+                        tokenSecretRef:
+                          description: Use a Vault token.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: The Secret's name, in this namespace.
+                            key:
+                              default: token
+                              description: The key that holds the token.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                          required:
+                            - name
+                        kubernetes:
+                          description: Log in as the service account of the App that reads.
+                          type: object
+                          properties:
+                            role:
+                              type: string
+                              minLength: 1
+                              maxLength: 255
+                              description: The Vault role. Its audience must be this store's address.
+                            mount:
+                              default: kubernetes
+                              description: Where the Kubernetes auth method is mounted.
+                              type: string
+                              maxLength: 255
+                              pattern: ^\w[\w.-]*(\/\w[\w.-]*)*\/?$
+                          required:
+                            - role
+                      x-kubernetes-validations:
+                        - rule: has(self.tokenSecretRef) != has(self.kubernetes)
+                          message: set exactly one of tokenSecretRef and kubernetes
+                      description: How to log in.
+                  required:
+                    - address
+                    - auth
+                  description: A HashiCorp Vault with a KV version 2 engine.
+              required:
+                - vault
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: sourcepolicies.holdfast.dev
+  labels:
+    app.kubernetes.io/part-of: holdfast
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: holdfast.dev
+  names:
+    kind: SourcePolicy
+    listKind: SourcePolicyList
+    plural: sourcepolicies
+    singular: sourcepolicy
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Action
+          type: string
+          jsonPath: .spec.action
+        - name: Kinds
+          type: string
+          jsonPath: .spec.kinds
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A SourcePolicy says which repositories, images, charts, packages and models may be deployed.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What is wanted.
+              type: object
+              properties:
+                action:
+                  default: Deny
+                  description: Deny refuses the resource. Warn has kubectl print why.
+                  type: string
+                  enum:
+                    - Deny
+                    - Warn
+                kinds:
+                  description: "The kinds that it applies to. Default: every deployable kind."
+                  minItems: 1
+                  type: array
+                  items:
+                    type: string
+                    enum:
+                      - App
+                      - Release
+                      - WarbleApp
+                      - Baseline
+                namespaceSelector:
+                  description: "The namespaces whose resources it applies to. Default: all."
+                  type: object
+                  properties:
+                    matchLabels:
+                      description: Labels that must all have these values.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Requirements that must all hold.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            minLength: 1
+                            maxLength: 317
+                            description: The label.
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                            description: How the label is tested.
+                          values:
+                            description: The values, for In and NotIn.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 63
+                        required:
+                          - key
+                          - operator
+                        x-kubernetes-validations:
+                          - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                            message: In and NotIn need values, and Exists and DoesNotExist take none
+                rules:
+                  minItems: 1
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      expression:
+                        type: string
+                        minLength: 1
+                        maxLength: 8192
+                        description: CEL over source, object and namespaceObject. It runs once for each source, and must be true.
+                      message:
+                        description: "What the author is told. Default: the expression."
+                        type: string
+                        maxLength: 1024
+                      messageExpression:
+                        description: CEL that gives the message. If it fails, message is used.
+                        type: string
+                        maxLength: 8192
+                    required:
+                      - expression
+                  description: What every source must satisfy.
+              required:
+                - rules

@@ -1,0 +1,76 @@
+# No image is published: build deploy/Dockerfile and push it to your own registry.
+image:
+  repository: ""
+  # Default: the chart's appVersion.
+  tag: ""
+  # sha256:…, which wins over the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+logLevel: info
+
+webhook:
+  replicas: 2
+  additionalArgs: []
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 384Mi}
+  env: []
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  # By default the webhook is its own CA. Choose at most one of the two other ways.
+  certificate:
+    # A Secret of yours, with tls.crt and tls.key for holdfast-webhook.NAMESPACE.svc, and ca.crt.
+    secretName: ""
+    certManager:
+      enabled: false
+      # Default: a CA that the chart has cert-manager make.
+      issuerRef: {}
+
+controller:
+  # One leads, and the others stand by.
+  replicas: 2
+  # --allow-insecure-sources, --allowReleaseInsecureSource and --privileged-namespaces reach the webhook too.
+  additionalArgs: []
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 2Gi}
+  # For HTTPS_PROXY and the like.
+  env: []
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  # A ConfigMap whose ca.crt holds CAs to trust besides the public ones, for git servers and registries of your own.
+  trustedCAs: ""
+  # The most disk that fetched sources may take before the pod is evicted.
+  cacheSizeLimit: 10Gi
+
+# Where the platform assigns users itself, set the three ids to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 30s
+
+# Limits who may connect. Each list holds NetworkPolicy peers, and an empty one admits everybody.
+networkPolicy:
+  enabled: false
+  # The API servers.
+  admissionFrom: []
+  metricsFrom: []
+  pushFrom: []
+  apiFrom: []

@@ -1,0 +1,754 @@
+# Generated from shared/api by `npm run generate`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: releases.kubocd.kubotal.io
+  labels:
+    app.kubernetes.io/part-of: holdfast
+spec:
+  group: kubocd.kubotal.io
+  names:
+    kind: Release
+    listKind: ReleaseList
+    plural: releases
+    singular: release
+    categories:
+      - holdfast
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Repository
+          type: string
+          jsonPath: .spec.package.repository
+        - name: Tag
+          type: string
+          jsonPath: .spec.package.tag
+        - name: Contexts
+          type: string
+          jsonPath: .status.printContexts
+        - name: Status
+          type: string
+          jsonPath: .status.phase
+        - name: Rel.
+          type: string
+          jsonPath: .status.readyReleases
+        - name: Out
+          type: string
+          jsonPath: .status.readyOutputConnections
+        - name: Message
+          type: string
+          jsonPath: .status.message
+        - name: PRT
+          type: string
+          jsonPath: .status.printProtected
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Description
+          type: string
+          jsonPath: .status.printDescription
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A Release deploys a package of Helm charts from an OCI registry, with parameters and a context.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What is wanted.
+              type: object
+              properties:
+                description:
+                  description: "A short description. Default: the package's."
+                  type: string
+                package:
+                  type: object
+                  properties:
+                    repository:
+                      type: string
+                      minLength: 1
+                      maxLength: 2048
+                      description: host/path, without oci:// or a tag. Add @sha256:… to pin it.
+                    tag:
+                      description: The tag. Required unless repository is pinned by digest.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    interval:
+                      default: 5m
+                      description: How often the tag is read. 0s takes the Configs' defaultPackageInterval.
+                      type: string
+                      maxLength: 64
+                      pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    timeout:
+                      default: 60s
+                      description: How long a pull may take; at most 5m.
+                      type: string
+                      maxLength: 64
+                      pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    secretRef:
+                      description: A dockerconfigjson Secret, in the Release's namespace.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    certSecretRef:
+                      description: A Secret with ca.crt, or tls.crt and tls.key, or all three.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    proxySecretRef:
+                      description: A Secret with a proxy's address, username and password.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    provider:
+                      description: How to log in. Only generic is supported.
+                      type: string
+                      enum:
+                        - generic
+                        - aws
+                        - azure
+                        - gcp
+                    verify:
+                      description: Deploy the package only if one of these keys has signed it.
+                      type: object
+                      properties:
+                        provider:
+                          default: cosign
+                          description: Who signed. Only cosign is supported.
+                          type: string
+                          enum:
+                            - cosign
+                            - notation
+                        secretRef:
+                          description: A Secret whose *.pub keys hold the trusted public keys.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: Name of the object, in this namespace.
+                          required:
+                            - name
+                        matchOIDCIdentity:
+                          description: For keyless verification, which is refused.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              issuer:
+                                type: string
+                                description: A pattern for the identity's issuer.
+                              subject:
+                                type: string
+                                description: A pattern for the identity's subject.
+                            required:
+                              - issuer
+                              - subject
+                    serviceAccountName:
+                      description: An account whose imagePullSecrets are used to log in.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    insecure:
+                      description: Reach the registry over plain HTTP.
+                      type: boolean
+                    suspend:
+                      description: Stop following the tag, and stay on the package last loaded.
+                      type: boolean
+                    ignore:
+                      description: Files of the package to leave out, as .gitignore patterns.
+                      type: string
+                  required:
+                    - repository
+                  x-kubernetes-validations:
+                    - rule: has(self.tag) || self.repository.contains('@')
+                      message: tag is required, unless repository ends in @sha256:…
+                  description: The package to deploy.
+                contexts:
+                  description: Contexts to merge over the default ones, in order.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        description: Name of the object.
+                      namespace:
+                        description: "Its namespace. Default: that of the referring resource."
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    required:
+                      - name
+                skipDefaultContext:
+                  description: Leave out the default Contexts that the Configs name.
+                  type: boolean
+                parameters:
+                  description: "The package's parameters: a map, or YAML text. Either is a template."
+                  x-kubernetes-preserve-unknown-fields: true
+                targetNamespace:
+                  description: "Where the modules go. Default: the Release's namespace."
+                  type: string
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                createNamespace:
+                  description: Create the target namespace if it is missing.
+                  type: boolean
+                roles:
+                  description: Roles that it provides, besides the package's.
+                  type: array
+                  items:
+                    type: string
+                dependencies:
+                  description: Roles that it waits for, besides the package's.
+                  type: array
+                  items:
+                    type: string
+                suspended:
+                  description: Load and check the package, but leave what is running as it is.
+                  type: boolean
+                modulesOverrides:
+                  description: Settings for single modules.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      module:
+                        type: string
+                        minLength: 1
+                        description: The module's name.
+                      strategy:
+                        description: The failure strategy, by name.
+                        type: string
+                      onFailureStrategy:
+                        description: Another name for strategy.
+                        type: string
+                      timeout:
+                        description: How long the module may take to become healthy. A duration or a template.
+                        type: string
+                      interval:
+                        description: How often the module is checked again. A duration or a template.
+                        type: string
+                      specPatch:
+                        description: Settings in the shape of a HelmRelease spec, laid over the package's.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - module
+                moduleOverrides:
+                  description: Another name for modulesOverrides.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      module:
+                        type: string
+                        minLength: 1
+                        description: The module's name.
+                      strategy:
+                        description: The failure strategy, by name.
+                        type: string
+                      onFailureStrategy:
+                        description: Another name for strategy.
+                        type: string
+                      timeout:
+                        description: How long the module may take to become healthy. A duration or a template.
+                        type: string
+                      interval:
+                        description: How often the module is checked again. A duration or a template.
+                        type: string
+                      specPatch:
+                        description: Settings in the shape of a HelmRelease spec, laid over the package's.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - module
+                specPatchByModule:
+                  description: The older form of an override's specPatch.
+                  type: object
+                  additionalProperties:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                debug:
+                  description: What else to write to the status.
+                  type: object
+                  properties:
+                    dumpContext:
+                      description: Write the merged context to status.context.
+                      type: boolean
+                    dumpParameters:
+                      description: Write the resolved parameters to status.parameters.
+                      type: boolean
+                serviceAccountName:
+                  description: The account, of this namespace, that the Release acts as.
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                protected:
+                  description: "Refuse the deletion of this Release. Default: as the package says."
+                  type: boolean
+                freeze:
+                  description: Stop every write, self-heal included. Drift and health are still reported.
+                  type: boolean
+                operation:
+                  description: Asks for an action, once. The answer is in status.operationState.
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - Sync
+                        - Deploy
+                        - Rollback
+                        - Restart
+                        - Approve
+                      description: Sync applies the source. Deploy resolves tags again first. Rollback applies a recorded revision. Restart
+                        rolls the pods. Approve releases a held sync.
+                    initiatedAt:
+                      description: "When it was asked for. Each value runs once. Default: now."
+                      type: string
+                      format: date-time
+                    id:
+                      description: "Echoed in status.operationState. Default: a new UUID."
+                      type: string
+                      maxLength: 253
+                    revision:
+                      description: "For Deploy, the revision to apply. For Rollback, the one to return to; default: the last healthy one."
+                      type: string
+                      maxLength: 512
+                    objectHash:
+                      description: "For Approve, the held render. Default: the one held now."
+                      type: string
+                      maxLength: 128
+                    pruneFirst:
+                      description: Prune before applying, for when an old object blocks its successor.
+                      type: boolean
+                    overrideFreeze:
+                      description: "For Rollback: run even though the resource is frozen."
+                      type: boolean
+                    triggeredBy:
+                      description: Who asked. The webhook writes the authenticated user.
+                      type: string
+                      maxLength: 1024
+                  required:
+                    - kind
+              required:
+                - package
+            status:
+              description: What the controller last saw.
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                conditions:
+                  description: Ready, with Reconciling, Stalled and SyncError while they hold.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        description: Why, in one word that scripts can rely on.
+                      message:
+                        type: string
+                        description: Why, for people.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                      observedGeneration:
+                        description: The generation that it was computed from.
+                        type: integer
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                syncStatus:
+                  description: Whether the cluster matches the source.
+                  type: string
+                  enum:
+                    - Synced
+                    - OutOfSync
+                    - Syncing
+                    - Unknown
+                healthStatus:
+                  description: The health of the least healthy object.
+                  type: string
+                  enum:
+                    - Healthy
+                    - Unknown
+                    - Progressing
+                    - Missing
+                    - Degraded
+                healthReason:
+                  description: Which object that is, and why.
+                  type: string
+                lastSyncAt:
+                  description: When a sync last succeeded.
+                  type: string
+                  format: date-time
+                revision:
+                  description: The revision last applied.
+                  type: string
+                observedRevision:
+                  description: The newest revision seen at the source.
+                  type: string
+                previousRevisions:
+                  description: Revisions applied before, newest first.
+                  type: array
+                  items:
+                    type: string
+                objectHash:
+                  description: The hash of the render last applied.
+                  type: string
+                history:
+                  description: The revisions that a rollback can return to, newest first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      revision:
+                        type: string
+                        description: The revision.
+                      objectHash:
+                        type: string
+                        description: The hash of its render.
+                      appliedAt:
+                        type: string
+                        format: date-time
+                        description: When it was applied.
+                      healthy:
+                        type: boolean
+                        description: Whether it became healthy.
+                      operation:
+                        description: The operation that applied it; absent for an automated sync.
+                        type: string
+                        enum:
+                          - Sync
+                          - Deploy
+                          - Rollback
+                          - Restart
+                          - Approve
+                      triggeredBy:
+                        description: Who asked for that operation.
+                        type: string
+                    required:
+                      - revision
+                      - objectHash
+                      - appliedAt
+                      - healthy
+                operationState:
+                  description: The last operation, or the sync that waits for approval.
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - Sync
+                        - Deploy
+                        - Rollback
+                        - Restart
+                        - Approve
+                      description: The kind of operation.
+                    initiatedAt:
+                      description: When it was asked for.
+                      type: string
+                      format: date-time
+                    id:
+                      description: The id that it came with.
+                      type: string
+                    triggeredBy:
+                      description: Who asked.
+                      type: string
+                    phase:
+                      type: string
+                      enum:
+                        - Running
+                        - Held
+                        - Succeeded
+                        - Failed
+                      description: How far it has come.
+                    message:
+                      description: What it did, or why it did not.
+                      type: string
+                    revision:
+                      description: The revision that it concerns.
+                      type: string
+                    objectHash:
+                      description: The render that it concerns.
+                      type: string
+                    finishedAt:
+                      description: When it succeeded or failed.
+                      type: string
+                      format: date-time
+                  required:
+                    - kind
+                    - phase
+                lastHandledOperation:
+                  description: The initiatedAt of the last operation taken up.
+                  type: string
+                lastHandledRefresh:
+                  description: The last holdfast.dev/refresh annotation answered.
+                  type: string
+                pending:
+                  description: The render that waits to be applied.
+                  type: object
+                  properties:
+                    reason:
+                      type: string
+                      description: Frozen, SyncRequired, ApprovalRequired, MassPrune or Pinned.
+                    message:
+                      type: string
+                      description: What holds it, and how to release it.
+                    revision:
+                      type: string
+                      description: Its revision.
+                    objectHash:
+                      type: string
+                      description: The hash of its render, which an approval names.
+                  required:
+                    - reason
+                    - message
+                    - revision
+                    - objectHash
+                changes:
+                  description: What a sync would change now. Cut short when long.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                        description: The object's API version.
+                      kind:
+                        type: string
+                        description: The object's kind.
+                      namespace:
+                        description: The object's namespace.
+                        type: string
+                      name:
+                        type: string
+                        description: The object's name.
+                      action:
+                        type: string
+                        enum:
+                          - Create
+                          - Update
+                          - Prune
+                          - Keep
+                        description: What a sync would do to it.
+                      message:
+                        description: Why it is kept, or why the API server would refuse the change.
+                        type: string
+                      fields:
+                        description: The fields that would change.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            path:
+                              type: string
+                              description: The field, such as spec.replicas.
+                            from:
+                              description: Its live value, as JSON; absent when the field is added. Masked in Secrets.
+                              type: string
+                            to:
+                              description: Its value after a sync; absent when the field is removed.
+                              type: string
+                            manager:
+                              description: Who set the live value, if somebody else did.
+                              type: string
+                          required:
+                            - path
+                    required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - action
+                changeCount:
+                  description: How many objects a sync would change.
+                  type: integer
+                resources:
+                  description: The managed objects. When long, cut to the troubled first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                        description: The object's API version.
+                      kind:
+                        type: string
+                        description: The object's kind.
+                      namespace:
+                        description: The object's namespace.
+                        type: string
+                      name:
+                        type: string
+                        description: The object's name.
+                      syncStatus:
+                        type: string
+                        enum:
+                          - Synced
+                          - OutOfSync
+                          - Syncing
+                          - Unknown
+                        description: Whether it matches the source.
+                      healthStatus:
+                        description: Whether it works.
+                        type: string
+                        enum:
+                          - Healthy
+                          - Unknown
+                          - Progressing
+                          - Missing
+                          - Degraded
+                      message:
+                        description: Why it is out of sync or unhealthy.
+                        type: string
+                    required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - syncStatus
+                resourceCount:
+                  description: How many objects are managed.
+                  type: integer
+                namespaces:
+                  description: The namespaces of this cluster that hold managed objects.
+                  type: array
+                  items:
+                    type: string
+                warnings:
+                  description: What the render skipped, and what a prune kept.
+                  type: array
+                  items:
+                    type: string
+                phase:
+                  description: How far the Release has come.
+                  type: string
+                  enum:
+                    - WAIT_OCI
+                    - WAIT_REPO
+                    - WAIT_DEPS
+                    - WAIT_HREL
+                    - READY
+                    - SUSPENDED
+                    - ERROR
+                    - DELETING
+                message:
+                  description: What it waits for, or what is wrong.
+                  type: string
+                printContexts:
+                  description: The Contexts that were merged, as namespace:name.
+                  type: string
+                printDescription:
+                  description: The Release's description, or else the package's.
+                  type: string
+                usage:
+                  description: The package's instructions for use, by format.
+                  type: object
+                  additionalProperties:
+                    type: string
+                protected:
+                  description: Whether deletion is refused.
+                  type: boolean
+                printProtected:
+                  description: X when protected, - when not, and empty until a package is loaded.
+                  type: string
+                helmReleaseStates:
+                  description: The state of each enabled module.
+                  type: object
+                  additionalProperties:
+                    type: object
+                    properties:
+                      ready:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether its newest render is applied and healthy.
+                      status:
+                        description: What it waits for, or why it failed.
+                        type: string
+                    required:
+                      - ready
+                readyReleases:
+                  description: Ready modules out of enabled ones.
+                  type: string
+                readyOutputConnections:
+                  description: "Never set: connections between Releases are not supported."
+                  type: string
+                roles:
+                  description: The roles that it provides while READY.
+                  type: array
+                  items:
+                    type: string
+                dependencies:
+                  description: The roles that it needs.
+                  type: array
+                  items:
+                    type: string
+                missingDependency:
+                  description: The role that it waits for.
+                  type: string
+                context:
+                  description: The merged context, with debug.dumpContext.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                parameters:
+                  description: The resolved parameters, with debug.dumpParameters.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+              default:
+                observedGeneration: -1

@@ -1,0 +1,15 @@
+# The workloads that the end-to-end tests deploy.
+ARG BUSYBOX_BASE=docker.io/library/busybox:1.37
+
+FROM ${BUSYBOX_BASE} AS web
+# Serves /www on port 8080: "hello", or whatever is mounted there.
+RUN mkdir -p /www && echo hello > /www/index.html
+USER 65532
+STOPSIGNAL SIGKILL
+ENTRYPOINT ["httpd", "-f", "-p", "8080", "-h", "/www"]
+
+FROM web AS crash
+ENTRYPOINT ["sh", "-c", "echo broken; exit 1"]
+
+FROM web AS pause
+ENTRYPOINT ["sleep", "2147483647"]

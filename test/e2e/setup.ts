@@ -1,0 +1,5 @@
+import { installChart } from "./support.ts";
+
+export async function setup() {
+  await installChart();
+}
