@@ -1,13 +1,29 @@
 import type { Command } from "commander";
 import { command } from "#shared/service/flags.ts";
 import { addCerts } from "./commands/certs.ts";
+import { addDiff } from "./commands/diff.ts";
 import { addDoctor } from "./commands/doctor.ts";
+import { addFreeze } from "./commands/freeze.ts";
+import { addHistory } from "./commands/history.ts";
 import { addInstall } from "./commands/install.ts";
+import { addOperations } from "./commands/operate.ts";
 import { addRender } from "./commands/render.ts";
+import { addStatus } from "./commands/status.ts";
 import { addUninstall } from "./commands/uninstall.ts";
 
 /** Each adds its commands to the program. */
-const commands: ((program: Command) => void)[] = [addRender, addCerts, addInstall, addDoctor, addUninstall];
+const commands: ((program: Command) => void)[] = [
+  addStatus,
+  addDiff,
+  addHistory,
+  addOperations,
+  addFreeze,
+  addRender,
+  addCerts,
+  addInstall,
+  addDoctor,
+  addUninstall,
+];
 
 export function program(): Command {
   const holdfast = command("holdfast", "Continuous delivery for Kubernetes.");
