@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { refOf } from "#shared/kube/object.ts";
 import { parseGit } from "#shared/policy/address.ts";
 import { Budget } from "#shared/policy/cel/cost.ts";
-import { compileCondition, toCel } from "#shared/policy/cel/expression.ts";
+import { CelSource, compileCondition, toCel } from "#shared/policy/cel/expression.ts";
 import { app, dryRun, verdict } from "./support/admission.ts";
 import { cluster, eventually } from "./support/index.ts";
 
@@ -136,7 +136,7 @@ beforeAll(async () => {
     client.create(subject(0), dryRun),
     client.get({ apiVersion: "v1", kind: "Namespace", name }),
   ]);
-  const source = { ...parseGit("https://h.example/a"), port: 443n };
+  const source = new CelSource(parseGit("https://h.example/a"));
   variables = { object: toCel(object), namespaceObject: toCel(namespace), source };
   compiles = await Promise.all(
     expressions.map(async (text) => (await verdict(client.create(admissionPolicy([text]), dryRun))) === "admitted"),

@@ -90,6 +90,12 @@ it("takes a registryRef's host from a Secret in the files", async () => {
   expect(stdout).toContain("oci://r.example/api is insecure");
 });
 
+it("refuses a password in a repository while its registryRef is still absent", async () => {
+  const { stdout } = await check([app(image("me:canary@r.example/api", "1", { registryRef: "login" }))]);
+  expect(stdout).toContain("holds a password");
+  expect(stdout).not.toContain("canary");
+});
+
 it("confines resources with no account to --privileged-namespaces", async () => {
   const objects = [app(git("https://h.example/a"))];
   expect((await check(objects, "--privileged-namespaces", "ops")).stdout).toContain("spec.serviceAccountName:");

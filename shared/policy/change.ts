@@ -50,7 +50,7 @@ export function unseenRevision(operation: Operation | undefined, stored: KubeObj
   return history.some(({ revision }) => revision === operation.revision) ? undefined : operation.revision;
 }
 
-/** The block that holds a field: `spec.source` for `spec.source.git.repoURL`. */
+/** The block that holds a field: `spec.source` for `spec.source.git.repoURL`; the spec for one that is absent. */
 export function blockAt(object: KubeObject, field: string): unknown {
-  return dig(object, ...field.split(/[.[]/, 2));
+  return dig(object, ...field.split(/[.[]/, 2)) ?? object.spec;
 }

@@ -1,3 +1,5 @@
+import { Refusal } from "../failure.ts";
+
 /** Something to tell a resource's author. */
 export interface Finding {
   action: "Deny" | "Warn";
@@ -16,6 +18,17 @@ export function fault(field: string, cause: string, reason = "Invalid"): Finding
 /** From a message that is already `field: cause`. */
 export function faultIn(message: string): Finding {
   return { action: "Deny", reason: "Invalid", field: message.slice(0, message.indexOf(": ")), message };
+}
+
+/** The Refusal that `attempt` throws, if any, as a fault in `field`. */
+export function faultsOf(field: string, attempt: () => unknown): Finding[] {
+  try {
+    attempt();
+    return [];
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return [fault(field, error.message, error.reason)];
+  }
 }
 
 export function warning(field: string, cause: string): Finding {

@@ -1,9 +1,8 @@
 import type { Deployable } from "../api/deployable.ts";
-import { Refusal } from "../failure.ts";
 import { canonicalJson } from "../json.ts";
 import type { KubeObject } from "../kube/object.ts";
 import { changedFields, newOperation, specOf, switches, unseenRevision, blockAt } from "./change.ts";
-import { type Finding, fault } from "./finding.ts";
+import { type Finding, fault, faultsOf } from "./finding.ts";
 import { confinementFaults } from "./identity.ts";
 import { insecureFault } from "./insecure.ts";
 import { policyOf } from "./kinds/index.ts";
@@ -19,26 +18,19 @@ export interface Court extends World {
 
 /** The one judgement of sources: their addresses, their transport, and the rules. */
 export function judgeSources(object: KubeObject, pulls: readonly Pull[], court: Court): Finding[] {
-  const findings: Finding[] = [];
-  const sources: SourceAt[] = [];
-  for (const pull of pulls) {
-    try {
-      const found = { field: pull.field, source: pull.read() };
-      sources.push(found);
-      findings.push(...transportFaults(pull, found, court));
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      findings.push(fault(pull.field, error.message, error.reason));
-    }
-  }
+  const sources: (Pull & SourceAt)[] = [];
+  const unreadable = pulls.flatMap((pull) =>
+    faultsOf(pull.field, () => sources.push({ ...pull, source: pull.read() })),
+  );
+  const findings = [...unreadable, ...sources.flatMap((source) => transportFaults(source, court))];
   if (!policyOf(object).definition.deployable) return findings;
   return [...findings, ...applyRules(court.policies, object, court.namespace, sources)];
 }
 
-function transportFaults(pull: Pull, { field, source }: SourceAt, { flags }: World): Finding[] {
-  const cause = insecureFault(source, flags);
+function transportFaults(pull: Pull & SourceAt, { flags }: World): Finding[] {
+  const cause = insecureFault(pull.source, flags);
   if (cause === undefined) return [];
-  const finding = fault(field, cause, "InsecureSource");
+  const finding = fault(pull.field, cause, "InsecureSource");
   if (!pull.insecureFault) return [finding];
   const message = pull.insecureFault();
   return message === undefined ? [] : [{ ...finding, message }];

@@ -3,7 +3,14 @@ import { messageOf } from "../failure.ts";
 import type { KubeObject } from "../kube/object.ts";
 import type { Source } from "./address.ts";
 import { Budget } from "./cel/cost.ts";
-import { compileCondition, compileMessage, type Expression, toCel, type Variables } from "./cel/expression.ts";
+import {
+  CelSource,
+  compileCondition,
+  compileMessage,
+  type Expression,
+  toCel,
+  type Variables,
+} from "./cel/expression.ts";
 import { type Finding, fault } from "./finding.ts";
 import { selects } from "./selector.ts";
 
@@ -71,8 +78,9 @@ export function applyRules(
   const [celObject, celNamespace] = [lazily(object), lazily(namespace ?? null)];
   const subjects = sources.map(({ field, source }) => ({
     field,
+    source,
     variables: {
-      source: { ...source, port: BigInt(source.port) },
+      source: new CelSource(source),
       get object() {
         return celObject();
       },
@@ -93,14 +101,14 @@ function lazily(value: unknown): () => unknown {
   return () => (converted ??= toCel(value));
 }
 
-function applyPolicy(policy: CompiledPolicy, subjects: { field: string; variables: Variables }[]): Finding[] {
+function applyPolicy(policy: CompiledPolicy, subjects: (SourceAt & { variables: Variables })[]): Finding[] {
   const budget = new Budget(stepsPerPolicy);
   const findings: Finding[] = [];
-  for (const { field, variables } of subjects) {
+  for (const { field, source, variables } of subjects) {
     for (const [index, rule] of policy.rules.entries()) {
       const cause = objection(rule, variables, budget);
       if (cause === undefined) continue;
-      const { url, ref } = variables.source;
+      const { url, ref } = source;
       const origin = `SourcePolicy ${policy.name}, rules[${index}], on ${ref ? `${url} at ${ref}` : url}`;
       findings.push({ ...fault(field, `${oneLine(cause)} (${origin})`, "SourceDenied"), action: policy.spec.action });
       if (budget.exhausted) return findings;

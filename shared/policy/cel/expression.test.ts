@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { parseGit } from "../address.ts";
 import { Budget } from "./cost.ts";
-import { compileCondition, compileMessage, toCel } from "./expression.ts";
+import { CelSource, compileCondition, compileMessage, toCel } from "./expression.ts";
 
 const object = {
   items: Array.from({ length: 200 }, (_, index) => index),
@@ -13,7 +13,7 @@ const object = {
 const variables = {
   object: toCel(object),
   namespaceObject: null,
-  source: { ...parseGit("https://git.example.com/acme/app.git", "main"), port: 443n },
+  source: new CelSource(parseGit("https://git.example.com/acme/app.git", "main")),
 };
 const evaluate = (text: string) => compileCondition(text)(variables, new Budget(1_000_000));
 
@@ -41,6 +41,7 @@ describe("compiling", () => {
 describe("evaluating", () => {
   it.each([
     "source.host in ['git.example.com'] && source.port == 443 && !source.pinned",
+    "has(source.ref) && source.?ref.orValue('') == 'main' && source['path'] == 'acme/app'",
     "object.constructor == 'a plain key'",
     "object.items.all(a, object.items.exists(b, a == b))",
     // JavaScript's own engine has no inline flags, and would never finish the second.

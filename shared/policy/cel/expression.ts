@@ -5,11 +5,18 @@ import type { Source } from "../address.ts";
 import { type Budget, installMeter, within } from "./cost.ts";
 import { installLibrary } from "./library.ts";
 
+/** A source as a type of its own, so that a misspelled field is found when the policy is applied. */
+export class CelSource extends Map<string, unknown> {
+  constructor(source: Source) {
+    super(Object.keys(sourceFields).map((field) => [field, toCel(source[field as keyof Source])]));
+  }
+}
+
 /** What an expression sees. `object` and `namespaceObject` have been through `toCel`. */
 export interface Variables {
   readonly object: unknown;
   readonly namespaceObject: unknown;
-  readonly source: Omit<Source, "port"> & { port: bigint };
+  readonly source: CelSource;
 }
 
 /** Throws an Error whose message is one line. */
@@ -34,7 +41,8 @@ const environment = new Environment({
 })
   .registerVariable("object", "dyn")
   .registerVariable("namespaceObject", "dyn")
-  .registerVariable({ name: "source", schema: sourceFields });
+  .registerType("Source", { ctor: CelSource, fields: sourceFields })
+  .registerVariable("source", "Source");
 installLibrary(environment);
 installMeter(environment);
 

@@ -15,28 +15,35 @@ const compiled = new Map<string, RE2JS>();
 function compile(pattern: string): RE2JS {
   if (pattern.length > longestPattern) throw new Error(`a pattern may have at most ${longestPattern} characters`);
   // Patterns can come from the object under review, so the cache must not grow for ever.
-  if (compiled.size >= 256) compiled.clear();
+  if (compiled.size >= 1024) compiled.clear();
   const regex = compiled.get(pattern) ?? RE2JS.compile(pattern);
   compiled.set(pattern, regex);
   return regex;
 }
 
-function matcherOf(text: string, pattern: string): { next(): string | undefined } {
+/** Pays for one search, which may run to the end of the text. */
+function paidFor(text: string, pattern: string): RE2JS {
   const regex = compile(pattern);
-  const matcher = regex.matcher(text);
-  return {
-    next() {
-      // Each search may run to the end of the text.
-      spend(regex.programSize() * (8 + (text.length >> 1)));
-      return matcher.find() ? (matcher.group() ?? "") : undefined;
-    },
-  };
+  spend(regex.programSize() * (8 + (text.length >> 1)));
+  return regex;
+}
+
+function matches(text: string, pattern: string): boolean {
+  return paidFor(text, pattern).test(text);
+}
+
+function find(text: string, pattern: string): string {
+  const matcher = paidFor(text, pattern).matcher(text);
+  return (matcher.find() && matcher.group()) || "";
 }
 
 function findAll(text: string, pattern: string): string[] {
-  const matcher = matcherOf(text, pattern);
+  const matcher = paidFor(text, pattern).matcher(text);
   const found: string[] = [];
-  for (let match = matcher.next(); match !== undefined; match = matcher.next()) found.push(match);
+  while (matcher.find()) {
+    found.push(matcher.group() ?? "");
+    paidFor(text, pattern);
+  }
   return found;
 }
 
@@ -99,11 +106,10 @@ function installSets(environment: Environment): void {
 
 /** The functions of Kubernetes' CEL that cel-js lacks, and RE2 in place of its backtracking `matches`. */
 export function installLibrary(environment: Environment): void {
-  const matches = (text: string, pattern: string) => matcherOf(text, pattern).next() !== undefined;
   const replace = (text: string, old: string, replacement: string) => text.replaceAll(old, () => replacement);
   const unwrap = (optional: Optional) => (optional.hasValue() ? [optional.value()] : []);
   stringMethod(environment, "matches(ast)", "bool", matches);
-  stringMethod(environment, "find(ast)", "string", (text, pattern) => matcherOf(text, pattern).next() ?? "");
+  stringMethod(environment, "find(ast)", "string", find);
   stringMethod(environment, "findAll(ast)", "list<string>", findAll);
   installSets(environment);
   environment

@@ -5,7 +5,7 @@ import { annotations } from "../../api/names.ts";
 import { isRecord } from "../../json.ts";
 import { type Secret, secretKind } from "../../kube/kinds.ts";
 import { parseChart, parseGit, parseImage } from "../address.ts";
-import { type Finding, fault, warning } from "../finding.ts";
+import { type Finding, fault, faultsOf, warning } from "../finding.ts";
 import { type ImageRepository, repositoryOf } from "../image.ts";
 import { notificationFindings } from "./app-notifications.ts";
 import { type Demand, type KindPolicy, type Pull, readRights, type World } from "./kind.ts";
@@ -38,7 +38,7 @@ export const appPolicy: KindPolicy<App> = {
       ...valuesFaults(app),
       ...pushWarnings(app),
       ...notificationFindings(app.spec.notifications),
-      ...(await registryWarnings(app, world)),
+      ...(await registryFindings(app, world)),
     ];
   },
 
@@ -92,11 +92,13 @@ async function imagePulls(app: App, image: ImageSource, world: World, ref = imag
   return repository ? [imagePull(repository, ref)] : [];
 }
 
-async function registryWarnings(app: App, world: World): Promise<Finding[]> {
+async function registryFindings(app: App, world: World): Promise<Finding[]> {
   const { image } = app.spec.source;
   if (!image || (await repositoryFor(app, image, world))) return [];
   const cause = `no dockerconfigjson Secret ${image.registryRef} with one host yet; the controller will judge the source`;
-  return [warning("spec.source.image.registryRef", cause)];
+  // No host would mend a password or a malformed name, so those need not wait.
+  const { field, read } = imagePull({ name: `localhost/${image.repository}`, insecure: false }, image.tag);
+  return [warning("spec.source.image.registryRef", cause), ...faultsOf(field, read)];
 }
 
 function valuesFaults({ spec }: App): Finding[] {

@@ -52,9 +52,9 @@ export interface World {
 export interface Pull {
   field: string;
   /** Calls a parser of `address.ts`, and so throws a Refusal for an address that is not valid. */
-  read(): Source;
+  read: () => Source;
   /** For a kind with terms of its own for plain HTTP: the whole message of the refusal, or `undefined` to allow it. */
-  insecureFault?(): string | undefined;
+  insecureFault?: () => string | undefined;
 }
 
 /** A question for the authorizer. With no namespace it is asked cluster-wide. */
