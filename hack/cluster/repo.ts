@@ -35,7 +35,7 @@ export class Repo {
   readonly dir: string;
   readonly gitDir: string;
 
-  private constructor(host: GitHost, name: string) {
+  constructor(host: GitHost, name: string) {
     this.url = `${host.url}/${name}.git`;
     this.insecureUrl = `${host.insecureUrl}/${name}.git`;
     this.dir = join(host.root, name);
