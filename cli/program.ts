@@ -3,10 +3,12 @@ import { command } from "#shared/service/flags.ts";
 import { addCerts } from "./commands/certs.ts";
 import { addDiff } from "./commands/diff.ts";
 import { addDoctor } from "./commands/doctor.ts";
+import { addDump } from "./commands/dump.ts";
 import { addFreeze } from "./commands/freeze.ts";
 import { addHistory } from "./commands/history.ts";
 import { addInstall } from "./commands/install.ts";
 import { addOperations } from "./commands/operate.ts";
+import { addPack } from "./commands/pack.ts";
 import { addRender } from "./commands/render.ts";
 import { addStatus } from "./commands/status.ts";
 import { addUninstall } from "./commands/uninstall.ts";
@@ -19,6 +21,8 @@ const commands: ((program: Command) => void)[] = [
   addOperations,
   addFreeze,
   addRender,
+  addPack,
+  addDump,
   addCerts,
   addInstall,
   addDoctor,

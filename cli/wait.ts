@@ -39,7 +39,8 @@ function waitOutOutage(error: unknown): { waiting: string } {
   return { waiting: messageOf(error) };
 }
 
-function showProgress(text: string): void {
+/** One line on a terminal, which the next replaces. */
+export function showProgress(text: string): void {
   const { stderr } = process;
   if (!stderr.isTTY) return;
   stderr.cursorTo(0);

@@ -1,34 +1,51 @@
 import { type Command, Option } from "commander";
+import { releaseResource } from "#shared/api/release.ts";
 import { asFailure, Failure } from "#shared/failure.ts";
 import { groupKindOf, type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
+import { withReleaseFlags } from "#shared/release/flags.ts";
 import type { Rendered } from "#shared/render/rendered.ts";
 import { namespaceFlag, withInsecureFlags } from "#shared/service/flags.ts";
 import { toYamlStream } from "#shared/yaml/write.ts";
 import { readInput } from "../input.ts";
+import { untilInterrupted } from "../interrupt.ts";
 import { print, printable } from "../output.ts";
+import { externalLinksFlag } from "./pack/charts.ts";
+import { insecureCredentialsFlag } from "./pack/login.ts";
 import { renderApp } from "./render/app.ts";
 import type { Offline, RenderFlags, Renderer } from "./render/offline.ts";
+import { releaseValues, renderRelease } from "./render/release.ts";
 
 /** By `Kind.group`. */
 const renderers: Record<string, Renderer> = {
   "App.cd.wardn.space": renderApp,
+  [groupKindOf(releaseResource)]: renderRelease,
 };
 
 export function addRender(program: Command): void {
-  withInsecureFlags(program.command("render"))
+  withReleaseFlags(withInsecureFlags(program.command("render")))
     .description("print the objects that a resource would apply; needs no cluster")
     .requiredOption("-f, --filename <paths...>", "files or folders with the resources and what they use; - for stdin")
     .option("--source <dir>", "a checkout that stands in for the repository's root (default: fetch it)")
-    .option("--package <file>", "an archive that stands in for the package or the chart (default: fetch it)")
+    .option("--package <file>", "a package's source file or archive, or a chart's archive (default: fetch it)")
+    .option("--values-only", "for one Release: print the values of each enabled module, and fetch no chart")
+    .option(...externalLinksFlag)
+    .option(...insecureCredentialsFlag)
     .option("-n, --namespace <name>", "for resources that name none", namespaceFlag, "default")
     .addOption(new Option("-o, --output <format>", "the output format").choices(["yaml", "json"]).default("yaml"))
     .action(render);
 }
 
-async function render(flags: RenderFlags & { filename: string[]; output: "yaml" | "json" }): Promise<void> {
+interface Flags extends RenderFlags {
+  filename: string[];
+  output: "yaml" | "json";
+  valuesOnly?: boolean;
+}
+
+async function render(flags: Flags): Promise<void> {
   const signal = untilInterrupted();
   const { objects: inputs, warnings } = await readInput(flags.filename, signal);
   warnings.forEach(warn);
+  if (flags.valuesOnly) return printValues({ ...flags, inputs, signal });
   const resources = inputs.filter((object) => Object.hasOwn(renderers, groupKindOf(object)));
   if (resources.length === 0) {
     const kinds = Object.keys(renderers).map((name) => name.split(".")[0]);
@@ -48,6 +65,20 @@ async function render(flags: RenderFlags & { filename: string[]; output: "yaml" 
   else print(flags, { apiVersion: "v1", kind: "List", items }, () => []);
 }
 
+async function printValues(offline: Offline & Flags): Promise<void> {
+  const [release, another] = offline.inputs.filter((object) => groupKindOf(object) === groupKindOf(releaseResource));
+  if (!release || another) {
+    const found = another ? "more than one" : "none";
+    throw new Failure(
+      "NothingToRender",
+      `--values-only takes one Release, and ${offline.filename.join(", ")} holds ${found}`,
+    );
+  }
+  const { values, warnings } = await releaseValues(release, offline);
+  warnings.forEach(warn);
+  print(offline, values, () => []);
+}
+
 /** What one resource would apply, with every object in its namespace. An error names the resource. */
 export async function renderOffline(resource: KubeObject, offline: Offline): Promise<Rendered> {
   const name = nameOf(refOf(resource));
@@ -61,11 +92,4 @@ export async function renderOffline(resource: KubeObject, offline: Offline): Pro
 
 function warn(message: string): void {
   console.error(`warning: ${printable(message)}`);
-}
-
-/** git, helm and kustomize run in process groups of their own, which Ctrl-C does not reach. */
-function untilInterrupted(): AbortSignal {
-  const interrupt = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => interrupt.abort(new Error("interrupted")));
-  return interrupt.signal;
 }

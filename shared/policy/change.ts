@@ -17,7 +17,8 @@ export function specOf(object: KubeObject | undefined): DeployableSpec & JsonObj
   return isRecord(object?.spec) ? object.spec : {};
 }
 
-function metadataOf({ metadata }: KubeObject): JsonObject {
+/** The metadata that users write, without our own and kubectl's bookkeeping. */
+export function userMetadataOf({ metadata }: KubeObject): JsonObject {
   const { labels = {}, ownerReferences = [], finalizers = [] } = metadata;
   const kept = Object.entries(metadata.annotations ?? {}).filter(([key]) => !bookkeeping.includes(key));
   const foreign = finalizers.filter((name) => !name.startsWith("holdfast.dev/"));
@@ -33,7 +34,7 @@ function differences(prefix: string, before: JsonObject, after: JsonObject): str
 export function changedFields(object: KubeObject, old: KubeObject): string[] {
   return [
     ...differences("spec", specOf(old), specOf(object)),
-    ...differences("metadata", metadataOf(old), metadataOf(object)),
+    ...differences("metadata", userMetadataOf(old), userMetadataOf(object)),
   ];
 }
 

@@ -1,6 +1,7 @@
 import type { Config, ConfigSpec, ImageRedirect, PackageRedirect } from "../api/config.ts";
 import type { CrossNamespaceReference } from "../api/fields.ts";
 import { parseDuration } from "../duration.ts";
+import { Failure } from "../failure.ts";
 import type { JsonObject } from "../json.ts";
 import { patchFaults } from "./patch.ts";
 import { pullFaults } from "./redirect.ts";
@@ -81,6 +82,13 @@ export function configFaults(configs: readonly Config[]): ConfigFault[] {
       message,
     })),
   );
+}
+
+/** `combineConfigs` for a command, which has no earlier settings to fall back on. */
+export function trustedSettings(configs: readonly Config[]): Settings {
+  const faults = configFaults(configs).map(({ config, message }) => `Config ${config}: ${message}`);
+  if (faults.length > 0) throw new Failure("InvalidConfig", faults.join("; "), { retry: false });
+  return combineConfigs(configs);
 }
 
 function ownFaults({ specPatch = {}, onFailureStrategies = [], packageRedirects = [] }: ConfigSpec): string[] {

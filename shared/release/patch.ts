@@ -35,9 +35,14 @@ const valuesReference = z.strictObject({
 });
 export type ValuesReference = z.infer<typeof valuesReference>;
 
+const exactName = z
+  .string()
+  .regex(/^[\w.:-]*$/, "must be a name, not a pattern")
+  .optional();
+
 const driftRule = z.strictObject({
-  paths: z.array(z.string().regex(/^(\/|$)/, "must be a JSON pointer, such as /spec/replicas")),
-  target: selector.optional(),
+  paths: z.array(z.string().regex(/^\//, "must be a JSON pointer to a field, such as /spec/replicas")),
+  target: z.strictObject({ group: exactName, kind: exactName, name: exactName, namespace: exactName }).optional(),
 });
 
 const remediation = { retries: z.int().optional(), remediateLastFailure: z.boolean().optional() };

@@ -1,6 +1,7 @@
 import type { PackageRedirect } from "../api/config.ts";
 import type { PackageReference, PullSettings } from "../api/release-package.ts";
 import { parsePackage, type RegistrySource } from "../policy/address.ts";
+import type { ReleaseFlags } from "./flags.ts";
 
 /** Where a Release's package is really pulled from, and how. */
 export interface PackageLocation {
@@ -8,11 +9,6 @@ export interface PackageLocation {
   pull: PullSettings;
   /** A packageRedirect matched, so `pull.insecure` is the administrator's choice rather than the Release's. */
   redirected: boolean;
-}
-
-export interface RedirectOptions {
-  /** Lets a redirect that has no `verify` drop the Release's. */
-  allowRedirectVerifyDrop?: boolean;
 }
 
 /** The first redirect that matches a reference, and what the reference becomes. Prefixes are plain text. */
@@ -28,7 +24,7 @@ export function redirect<R extends { oldPrefix: string; newPrefix?: string }>(
 export function locatePackage(
   { repository, tag, ...own }: PackageReference,
   redirects: readonly PackageRedirect[],
-  { allowRedirectVerifyDrop }: RedirectOptions = {},
+  { allowRedirectVerifyDrop }: ReleaseFlags = {},
 ): PackageLocation {
   // A digest comes after the tag: `repository@digest` and a tag read as `repository:tag@digest`.
   const written = tag === undefined ? repository : repository.replace(/@[^/]*$|$/, (digest) => `:${tag}${digest}`);
@@ -49,4 +45,12 @@ export function pullFaults({ provider = "generic", verify }: PullSettings, at: s
     verify && !verify.secretRef && `verify.secretRef: keyless verification is not supported: ${cure}`,
   ];
   return faults.flatMap((fault) => (fault ? `${at}.${fault}` : []));
+}
+
+/** The package that a Deploy of a revision asks for. A revision is a tag, a digest, or `tag@digest`. */
+export function atRevision(reference: PackageReference, revision: string | undefined): PackageReference {
+  if (revision === undefined) return reference;
+  const repository = reference.repository.replace(/@[^/]*$/, "");
+  if (revision.startsWith("sha256:")) return { ...reference, repository: `${repository}@${revision}`, tag: undefined };
+  return { ...reference, repository, tag: revision };
 }

@@ -1,8 +1,10 @@
 import { contextResource } from "../../api/context.ts";
 import { type Release, releaseResource } from "../../api/release.ts";
-import type { PackageReference } from "../../api/release-package.ts";
-import { locatePackage, pullFaults } from "../../release/redirect.ts";
-import { faultIn } from "../finding.ts";
+import { groupOf } from "../../kube/object.ts";
+import { foreignDependencies, overrideFaults, overridesOf } from "../../release/overrides.ts";
+import { parameterFaults } from "../../release/parameters.ts";
+import { atRevision, locatePackage, pullFaults } from "../../release/redirect.ts";
+import { fault, faultIn, warning } from "../finding.ts";
 import { type KindPolicy, readRights } from "./kind.ts";
 
 export const releasePolicy: KindPolicy<Release> = {
@@ -19,9 +21,32 @@ export const releasePolicy: KindPolicy<Release> = {
     return [{ field: "spec.package.repository", read: () => locate().source, insecureFault }];
   },
 
-  validate: ({ spec }) => pullFaults(spec.package, "spec.package").map(faultIn),
+  validate({ spec }, { settings }) {
+    const known = settings.onFailureStrategies.map(({ name }) => name);
+    // Only a warning, as the Config that defines it may be next in the same apply.
+    const undefinedStrategies = overridesOf(spec).flatMap(
+      ({ field, onFailureStrategy, strategy = onFailureStrategy }) =>
+        strategy && !known.includes(strategy) ? warning(field, `no Config defines the strategy '${strategy}'`) : [],
+    );
+    return [
+      ...[...pullFaults(spec.package, "spec.package"), ...overrideFaults(spec)].map(faultIn),
+      ...parameterFaults(spec.parameters).map((cause) => fault("spec.parameters", cause)),
+      ...undefinedStrategies,
+    ];
+  },
 
-  rights: (release) => readRights(release, "spec.contexts", contextResource, release.spec.contexts),
+  rights: (release) => [
+    ...readRights(release, "spec.contexts", contextResource, release.spec.contexts),
+    // A module's name does not tell which Release holds it, so the right is asked for all in that namespace.
+    ...foreignDependencies(release).map(({ field, namespace }) => ({
+      verb: "get",
+      group: groupOf(releaseResource),
+      resource: releaseResource.plural,
+      namespace,
+      field,
+      purpose: "a reference to another namespace",
+    })),
+  ],
 
   protection({ metadata: { name }, status }) {
     if (!status?.printProtected) {
@@ -30,11 +55,3 @@ export const releasePolicy: KindPolicy<Release> = {
     return status.protected ? `release ${name} is protected` : undefined;
   },
 };
-
-/** A revision is a tag, a digest, or `tag@digest`. */
-function atRevision(reference: PackageReference, revision: string | undefined): PackageReference {
-  if (revision === undefined) return reference;
-  const repository = reference.repository.replace(/@[^/]*$/, "");
-  if (revision.startsWith("sha256:")) return { ...reference, repository: `${repository}@${revision}`, tag: undefined };
-  return { ...reference, repository, tag: revision };
-}

@@ -43,7 +43,7 @@ export async function readChart(tree: Tree, listed: ReadonlyMap<string, Entry>):
   return files;
 }
 
-function isVendored(paths: Iterable<string>, name: string): boolean {
+export function isVendored(paths: Iterable<string>, name: string): boolean {
   const prefix = `charts/${name}`;
   return [...paths].some(
     (path) => path.startsWith(prefix) && /^(\/Chart\.yaml|-v?\d[^/]*\.tgz)$/.test(path.slice(prefix.length)),

@@ -158,8 +158,8 @@ describe.concurrent("an archive", () => {
 
   it.each([
     [() => pack("a", "a/../.."), /leaves the chart/],
-    [async () => Buffer.from("<html>"), /is not a chart archive/],
-    [async () => gzipSync(await pack("a")), /is not a chart archive/],
+    [async () => Buffer.from("<html>"), /is not a valid archive/],
+    [async () => gzipSync(await pack("a")), /is not a valid archive/],
     [
       async () => Buffer.concat(Array(limits.totalBytes / 2 ** 20 + 1).fill(gzipSync(Buffer.alloc(2 ** 20)))),
       /exceeds the limit of 128 MiB/,

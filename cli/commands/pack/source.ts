@@ -1,0 +1,62 @@
+import { readFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { mapConcurrently } from "#shared/async.ts";
+import { asFailure, Failure } from "#shared/failure.ts";
+import { type Artifact, type ChartArchive, readArtifact } from "#shared/release/artifact.ts";
+import { groom } from "#shared/release/groom.ts";
+import { type Package, type PackageModule, parsePackageSource } from "#shared/release/package.ts";
+import { readYamlValue } from "#shared/yaml/read.ts";
+import { decodeText } from "#shared/yaml/text.ts";
+import { type GatherOptions, gatherChart } from "./charts.ts";
+
+/** A package for the command line, whose charts are fetched only when they are asked for. */
+export interface OpenPackage {
+  source: Package;
+  /** By module; at least those that are wanted. */
+  charts(isWanted: IsWanted): Promise<ReadonlyMap<string, ChartArchive>>;
+  /** Unless it was read from its source file. */
+  artifact?: Artifact;
+}
+
+type IsWanted = (module: string) => boolean;
+type Options = Omit<GatherOptions, "dir">;
+
+async function contentOf(file: string): Promise<Buffer> {
+  return readFile(file).catch(({ code }: NodeJS.ErrnoException) => {
+    const causes: Record<string, string> = { ENOENT: "does not exist", EISDIR: "is a folder: name the package's file" };
+    throw new Failure("PathNotFound", `${file} ${causes[code ?? ""] ?? `cannot be read (${code})`}`);
+  });
+}
+
+/** A package's source file: as it was written, as it is read, and groomed. */
+export async function readSourceFile(
+  file: string,
+  signal: AbortSignal,
+  content?: Buffer,
+): Promise<{ original: unknown; source: Package; groomed: Package }> {
+  const original = await readYamlValue(decodeText(content ?? (await contentOf(file)), file), file, { signal });
+  try {
+    const source = parsePackageSource(original);
+    return { original, source, groomed: groom(source) };
+  } catch (error) {
+    const { reason, message } = asFailure(error, "InvalidPackage");
+    throw new Failure(reason, `${file}: ${message}`);
+  }
+}
+
+/** Reads a package's source file, or the `assembly.tgz` of one that was packed. */
+export async function openPackageFile(file: string, options: Options): Promise<OpenPackage> {
+  const content = await contentOf(file);
+  if (content[0] === 0x1f && content[1] === 0x8b) return opened(await readArtifact(content, options.signal));
+  const { source } = await readSourceFile(file, options.signal, content);
+  const gather = (module: PackageModule) => gatherChart(module, { ...options, dir: dirname(file) });
+  const charts = async (isWanted: IsWanted) => {
+    const wanted = source.modules.filter(({ name }) => isWanted(name));
+    return new Map(await mapConcurrently(wanted, 4, async (module) => [module.name, await gather(module)] as const));
+  };
+  return { source, charts };
+}
+
+export function opened(artifact: Artifact): OpenPackage {
+  return { source: artifact.source, artifact, charts: async () => artifact.charts };
+}

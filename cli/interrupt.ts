@@ -1,0 +1,6 @@
+/** git, helm and kustomize run in process groups of their own, which Ctrl-C does not reach. */
+export function untilInterrupted(): AbortSignal {
+  const interrupt = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => interrupt.abort(new Error("interrupted")));
+  return interrupt.signal;
+}

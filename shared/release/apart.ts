@@ -1,0 +1,43 @@
+import { lookup } from "node:dns/promises";
+import { Failure } from "../failure.ts";
+import { WorkerPool } from "../offload.ts";
+import type { Evaluation, EvaluationInput, Trace } from "./evaluate.ts";
+
+export interface Task extends EvaluationInput {
+  /** What has been looked up for `resolveDNS`, with no address where that failed. Absent when lookups are off. */
+  addresses?: Map<string, string | undefined>;
+}
+
+export type Outcome = { trace: Trace } & (
+  | { evaluation: Evaluation }
+  | {
+      reason: string;
+      message: string /** A template stopped because it needs this host's address. */;
+      unresolved?: string;
+    }
+);
+
+const timeoutMs = 30_000;
+const mostLookups = 32;
+const workers = new WorkerPool<Task, Outcome>("evaluate", import.meta.url);
+
+/** `evaluate` on another thread, with a deadline. Templates cannot wait, so each host they ask for costs another run. */
+export async function evaluateApart(
+  input: EvaluationInput,
+  { signal, allowDNSLookups, trace = {} }: { signal: AbortSignal; allowDNSLookups?: boolean; trace?: Trace },
+): Promise<Evaluation> {
+  const addresses: Task["addresses"] = allowDNSLookups ? new Map() : undefined;
+  for (;;) {
+    const outcome = await workers.run({ ...input, addresses }, { what: "rendering the package", signal, timeoutMs });
+    Object.assign(trace, outcome.trace);
+    if ("evaluation" in outcome) return outcome.evaluation;
+    const { unresolved, reason, message } = outcome;
+    if (unresolved === undefined || !addresses) {
+      throw new Failure(reason, message, { retry: [...(addresses?.values() ?? [])].includes(undefined) });
+    }
+    if (addresses.size >= mostLookups) {
+      throw new Failure("LimitExceeded", `resolveDNS is asked for more than ${mostLookups} names`, { retry: false });
+    }
+    addresses.set(unresolved, (await lookup(unresolved).catch(() => undefined))?.address);
+  }
+}

@@ -1,0 +1,98 @@
+import type { Release } from "../api/release.ts";
+import { Failure } from "../failure.ts";
+import type { JsonObject } from "../json.ts";
+import { userMetadataOf } from "../policy/change.ts";
+import type { Settings } from "./config.ts";
+import { Fields } from "./fields.ts";
+import { packageDialect, type ResolveHost } from "./functions.ts";
+import { merge } from "./merge.ts";
+import { type ReleaseModule, resolveModules } from "./modules.ts";
+import { overrideFaults, overridesOf } from "./overrides.ts";
+import type { Package } from "./package.ts";
+import { renderParameters } from "./parameters.ts";
+import { defaultsOf, schemasOf } from "./schema.ts";
+import { validatorOf } from "./validate.ts";
+
+export interface EvaluationInput {
+  release: Release;
+  package: Package;
+  /** The values of its Contexts, in order. */
+  contexts: readonly JsonObject[];
+  settings: Settings;
+}
+
+/** All that a package's templates come to for one Release. */
+export interface Evaluation {
+  description: string;
+  usage: Record<string, string>;
+  roles: string[];
+  dependencies: string[];
+  modules: ReleaseModule[];
+  warnings: string[];
+}
+
+/** What was worked out on the way, which is most wanted when a later step fails. */
+export interface Trace {
+  context?: JsonObject;
+  parameters?: JsonObject;
+}
+
+/** Pure, but as heavy as a tenant makes it: a service calls it through `evaluateApart`. */
+export function evaluate(input: EvaluationInput, trace: Trace = {}, resolveHost?: ResolveHost): Evaluation {
+  const { release, package: source, settings } = input;
+  const { name, namespace = "default" } = release.metadata;
+  const { targetNamespace = namespace, createNamespace = false, ...spec } = release.spec;
+  refuse("InvalidOverride", "invalid overrides", overrideFaults(release.spec));
+  const data = dataFor(input, trace);
+
+  const scope = { dialect: packageDialect(resolveHost), header: source.templateHeader };
+  const fields = new Fields(scope, data);
+  const roles = (field: "roles" | "dependencies") =>
+    [...new Set([...fields.list(field, source[field]), ...(spec[field] ?? [])])].sort();
+  const usage = Object.entries(source.usage ?? {}).map(([key, text]) => [key, fields.text(`usage.${key}`, text)]);
+  const overrides = overridesOf(release.spec);
+  const strays = overrides.filter((override) => !source.modules.some((module) => module.name === override.module));
+  const place = { name, namespace, targetNamespace, createNamespace };
+  return {
+    usage: Object.fromEntries(usage),
+    roles: roles("roles"),
+    dependencies: roles("dependencies"),
+    description: spec.description || fields.text("description", source.description),
+    modules: resolveModules(source.modules, { release: place, overrides, settings, scope, data }),
+    warnings: strays.map(({ field, module }) => `${field} has no effect: the package has no module '${module}'`),
+  };
+}
+
+/** The roots that a package's templates see, checked against its schemas. */
+function dataFor({ release, package: source, contexts, settings }: EvaluationInput, trace: Trace): JsonObject {
+  const schemas = schemasOf(source);
+  const context = merge(defaultsOf(schemas.context), ...contexts);
+  trace.context = context;
+  const contextFaults = validatorOf(schemas.context, "context")(context);
+  refuse("InvalidContext", "error while validating context: context schema validation error", contextFaults);
+
+  const roots = { Release: asSeenByTemplates(release), Context: context, ImageRedirects: settings.imageRedirects };
+  const parameters = merge(defaultsOf(schemas.parameters), renderParameters(release.spec.parameters, roots));
+  trace.parameters = parameters;
+  const faults = validatorOf(schemas.parameters, "parameters")(parameters);
+  refuse("InvalidParameters", "could not validate parameters: parameters schema validation error", faults);
+  return { ...roots, Parameters: parameters };
+}
+
+function refuse(reason: string, what: string, faults: readonly string[]): void {
+  if (faults.length > 0) throw new Failure(reason, `${what}: ${faults.join("; ")}`, { retry: false });
+}
+
+/** Without what changes by itself, and without what a user may change who is not trusted with what is deployed. */
+function asSeenByTemplates(release: Release): JsonObject {
+  const { apiVersion, kind, metadata } = release;
+  const { name, namespace = "default", uid, creationTimestamp } = metadata;
+  const { operation: _operation, freeze: _freeze, targetNamespace = namespace, contexts, ...spec } = release.spec;
+  const seen = {
+    apiVersion,
+    kind,
+    metadata: { name, namespace, uid, creationTimestamp, ...userMetadataOf(release) },
+    spec: { ...spec, targetNamespace, contexts: contexts?.map((context) => ({ namespace, ...context })) },
+  };
+  return JSON.parse(JSON.stringify(seen)) as JsonObject;
+}

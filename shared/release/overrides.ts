@@ -1,0 +1,74 @@
+import type { Release, ReleaseSpec } from "../api/release.ts";
+import { messageOf } from "../failure.ts";
+import { dig, type JsonObject } from "../json.ts";
+import { Fields, parseField } from "./fields.ts";
+import { releaseDialect } from "./functions.ts";
+import { patchFaults } from "./patch.ts";
+
+/** A module's override, in whichever of the three spellings it came. */
+export interface Override {
+  /** Where it stands in the Release. */
+  field: string;
+  module: string;
+  strategy?: string;
+  onFailureStrategy?: string;
+  timeout?: string;
+  interval?: string;
+  specPatch?: JsonObject;
+}
+
+export function overridesOf(spec: ReleaseSpec): Override[] {
+  const listed = (["modulesOverrides", "moduleOverrides"] as const).flatMap((name) =>
+    (spec[name] ?? []).map((override, index) => ({ ...override, field: `spec.${name}[${index}]` })),
+  );
+  const byModule = Object.entries(spec.specPatchByModule ?? {});
+  return [
+    ...listed,
+    ...byModule.map(([module, specPatch]) => ({ module, specPatch, field: "spec.specPatchByModule" })),
+  ];
+}
+
+function patchField({ field, module }: Override): string {
+  return field.endsWith("]") ? `${field}.specPatch` : `${field}.${module}`;
+}
+
+/** The other namespaces that the overrides' `dependsOn` lead to. */
+export function foreignDependencies({ metadata, spec }: Release): { field: string; namespace: string }[] {
+  return overridesOf(spec).flatMap((override) =>
+    [override.specPatch?.dependsOn].flat().flatMap((reference, index) => {
+      const namespace = dig(reference, "namespace");
+      const isForeign = typeof namespace === "string" && namespace !== metadata.namespace;
+      return isForeign ? { field: `${patchField(override)}.dependsOn[${index}]`, namespace } : [];
+    }),
+  );
+}
+
+/** What can be seen to be wrong with the overrides before there is a package, each as `field: cause`. */
+export function overrideFaults(spec: ReleaseSpec): string[] {
+  const seen = new Set<string>();
+  return overridesOf(spec).flatMap((override) => {
+    const { field, module, strategy, onFailureStrategy, specPatch = {} } = override;
+    const repeated = seen.has(module);
+    seen.add(module);
+    const disagree = strategy && onFailureStrategy && strategy !== onFailureStrategy;
+    return [
+      ...(repeated ? [`${field}: override for module '${module}' defined twice`] : []),
+      ...(disagree ? [`${field}: strategy and onFailureStrategy are one setting: keep one of them`] : []),
+      ...durationFaults(override, "timeout"),
+      ...durationFaults(override, "interval"),
+      ...patchFaults(specPatch, patchField(override)),
+    ];
+  });
+}
+
+function durationFaults({ field, ...override }: Override, name: "timeout" | "interval"): string[] {
+  const scope = { dialect: releaseDialect };
+  const source = override[name];
+  try {
+    if (source?.includes("{{")) parseField(name, source, scope);
+    else new Fields(scope, {}).duration(name, source);
+    return [];
+  } catch (error) {
+    return [`${field}.${name}: ${source?.includes("{{") ? messageOf(error) : "must be a duration such as 30s or 5m"}`];
+  }
+}

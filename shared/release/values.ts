@@ -1,0 +1,84 @@
+import { Failure } from "../failure.ts";
+import { dig, isRecord, type JsonObject } from "../json.ts";
+import type { KubeClient } from "../kube/client.ts";
+import { type Secret, secretValues } from "../kube/kinds.ts";
+import { nameOf } from "../kube/object.ts";
+import { readValues } from "../render/helm/render.ts";
+import { valuesUnder } from "../render/redact.ts";
+import { merge } from "./merge.ts";
+import type { HelmSpec, ValuesReference } from "./patch.ts";
+
+export interface Values {
+  values: JsonObject;
+  /** What came from Secrets, to keep out of messages. */
+  secrets: string[];
+}
+
+export interface ValuesSource {
+  client: Pick<KubeClient, "get">;
+  /** The Release's. */
+  namespace: string;
+  signal: AbortSignal;
+}
+
+const mostListItems = 10_000;
+
+/** As Flux orders them: whole documents of `valuesFrom`, then `values`, then the entries that have a `targetPath`. */
+export async function valuesFor({ values, valuesFrom = [] }: HelmSpec, source: ValuesSource): Promise<Values> {
+  const documents: JsonObject[] = [];
+  const singles: [path: string, value: unknown][] = [];
+  const secrets: string[] = [];
+  for (const reference of valuesFrom) {
+    const { text, origin } = await readReference(reference, source);
+    if (text === undefined) continue;
+    const value = reference.targetPath ? typed(text) : await readValues(text, origin, source.signal);
+    if (reference.targetPath) singles.push([reference.targetPath, value]);
+    else documents.push(value as JsonObject);
+    if (reference.kind === "Secret") secrets.push(...valuesUnder({ value }, () => true));
+  }
+  const set = (map: unknown, [path, value]: [string, unknown]) => withValueAt(map, stepsOf(path), value);
+  return { values: singles.reduce(set, merge(...documents, values)) as JsonObject, secrets };
+}
+
+async function readReference(
+  { kind, name, valuesKey = "values.yaml", optional }: ValuesReference,
+  { client, namespace }: ValuesSource,
+): Promise<{ text?: string; origin: string }> {
+  const ref = { apiVersion: "v1", kind, name, namespace };
+  const origin = `${valuesKey} in ${nameOf(ref)}`;
+  const object = await client.get<Secret>(ref);
+  const text = object && dig(kind === "Secret" ? secretValues(object) : object.data, valuesKey);
+  if (typeof text === "string") return { text, origin };
+  if (optional && !object) return { origin };
+  throw new Failure(
+    "ValuesNotFound",
+    `valuesFrom: ${nameOf(ref)} ${object ? `has no key ${valuesKey}` : "does not exist"}`,
+  );
+}
+
+/** What `helm --set` makes of a text. Quotes around it keep it text. */
+function typed(text: string): unknown {
+  if (/^(".*"|'.*')$/s.test(text)) return text.slice(1, -1);
+  if (/^\{[^{}"]*\}$/.test(text)) return text.slice(1, -1).split(",").map(typed);
+  if (/^(true|false|null)$/i.test(text)) return JSON.parse(text.toLowerCase());
+  return /^(0|-?[1-9]\d{0,14})$/.test(text) ? Number(text) : text;
+}
+
+/** `a.b[0].c\.d` is a, b, 0 and `c.d`. */
+function stepsOf(path: string): (string | number)[] {
+  return [...path.matchAll(/\[(\d+)\]|(?:\\.|[^.[\\])+/g)].map(([key, index]) => {
+    if (Number(index) < mostListItems) return Number(index);
+    if (index === undefined) return key.replace(/\\(.)/g, "$1");
+    throw new Failure("InvalidModule", `valuesFrom: an index in targetPath is above ${mostListItems}`, {
+      retry: false,
+    });
+  });
+}
+
+function withValueAt(parent: unknown, [step, ...rest]: (string | number)[], value: unknown): unknown {
+  if (step === undefined) return value;
+  const child = withValueAt(dig(parent, step), rest, value);
+  if (typeof step === "string") return { ...(isRecord(parent) && parent), [step]: child };
+  const list: unknown[] = Array.isArray(parent) ? parent : [];
+  return Array.from({ length: Math.max(list.length, step + 1) }, (_, at) => (at === step ? child : (list[at] ?? null)));
+}
