@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { command } from "#shared/service/flags.ts";
 import { addCerts } from "./commands/certs.ts";
+import { addCheck } from "./commands/check.ts";
 import { addDiff } from "./commands/diff.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addDump } from "./commands/dump.ts";
@@ -21,6 +22,7 @@ const commands: ((program: Command) => void)[] = [
   addOperations,
   addFreeze,
   addRender,
+  addCheck,
   addPack,
   addDump,
   addCerts,
