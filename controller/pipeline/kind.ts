@@ -7,7 +7,7 @@ import type { JsonObject } from "#shared/json.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import type { KubeObject } from "#shared/kube/object.ts";
 import type { Plan, SyncPolicy, Target } from "../sync/plan.ts";
-import type { ModuleReport } from "../sync/report.ts";
+import type { Checked, ModuleReport } from "../sync/report.ts";
 
 /** A deployable kind: a thin adapter on the one pipeline. */
 export interface Kind<R extends Deployable = Deployable, P extends Plan = Plan> {
@@ -40,7 +40,7 @@ export interface Pass {
   log: Logger;
   /** Resolves the resource again when the topic is next announced. Call it before reading what the topic is about. */
   dependOn(topic: string): void;
-  event(type: "Normal" | "Warning", reason: string, message: string): void;
+  event: (type: "Normal" | "Warning", reason: string, message: string) => void;
 }
 
 export interface ResolveRequest extends Pass {
@@ -70,6 +70,8 @@ export interface Report<P extends Plan = Plan> {
   /** The first resolve of this generation is still under way. */
   resolving: boolean;
   modules: ModuleReport[];
+  /** Each managed object with its health, and for a workload its replica counts. */
+  objects: Checked[];
 }
 
 export type NewCondition = Omit<Condition, "lastTransitionTime" | "observedGeneration">;

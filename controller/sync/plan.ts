@@ -20,7 +20,7 @@ export interface Module extends ModuleSettings {
   /** Covers everything that `render` can read, and not the commit. While it stays the same, nothing is rendered. */
   key: string;
   /** Called once the modules it depends on are ready. */
-  render(request: RenderRequest): Promise<Rendered>;
+  render: (request: RenderRequest) => Promise<Rendered>;
 }
 
 /** Plain JSON, recorded with each revision so that a rollback needs no source. */

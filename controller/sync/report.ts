@@ -1,8 +1,240 @@
+import {
+  type DeployableStatus,
+  healthStatuses,
+  type ObjectChange,
+  type ObjectStatus,
+  type Pending,
+  type SyncStatus,
+} from "#shared/api/deployable.ts";
+import { mapConcurrently } from "#shared/async.ts";
+import { asFailure, type Failure } from "#shared/failure.ts";
+import { idOf } from "#shared/kube/object.ts";
+import { clip } from "#shared/text.ts";
+import { pendingChanges, standingChanges } from "./changes.ts";
+import type { Drift } from "./drift.ts";
+import { type Health, holdsUp } from "./health.ts";
+import {
+  type Entry,
+  installedModule,
+  type Ledger,
+  objectHashOf,
+  type RecordedModule,
+  type Snapshot,
+} from "./ledger.ts";
+import type { Progress } from "./run.ts";
+import { type Session, width } from "./session.ts";
+import { rethrowIfFatal } from "./setbacks.ts";
+
 export interface ModuleReport {
   name: string;
   /** Ready: its newest render is applied and healthy. */
   phase: "Waiting" | "Progressing" | "Ready" | "Failed" | "Suspended";
   message: string;
   /** Of its newest render; absent until there is one. */
-  rendered?: { at: string; warnings: string[]; notes?: unknown };
+  rendered?: RecordedModule["rendered"];
+}
+
+export interface Checked {
+  entry: Entry;
+  health: Health;
+}
+
+export interface SyncReport {
+  /** Whole; the pipeline cuts it to size and adds the conditions. */
+  status: DeployableStatus;
+  modules: ModuleReport[];
+  objects: Checked[];
+  /** Of the source, the render or the upkeep. */
+  failure?: Failure;
+  /** Of the run, while there is one. */
+  progress?: Progress;
+  /** A run has objects left to apply or prune, and may not go on. */
+  interrupted: boolean;
+  /** The object whose health holds dependents up. */
+  unwell?: string;
+  drifts: Drift[];
+}
+
+export interface Findings {
+  /** The source's render, if it is current. */
+  source: Snapshot | undefined;
+  candidate: Snapshot | undefined;
+  pending: Pending | undefined;
+  progress: Progress | undefined;
+  drifts: Drift[];
+  failure: Failure | undefined;
+}
+
+export async function reportOf(session: Session, findings: Findings): Promise<SyncReport> {
+  const { ledger } = session;
+  const { candidate, pending, progress, drifts } = findings;
+  let { failure } = findings;
+  const orElse =
+    <T>(fallback: T) =>
+    (error: unknown) => {
+      rethrowIfFatal(session, error);
+      failure ??= asFailure(error, "ReadFailed");
+      session.recheckIn(5000);
+      return fallback;
+    };
+  const unknown = (): Checked[] =>
+    ledger.inventory.map((entry) => ({ entry, health: { status: "Unknown", message: "cannot be read" } }));
+  const objects = await checkInventory(session).catch(orElse(unknown()));
+  const unapplied = candidate && (pending || (progress?.failure && !ledger.run?.recorded)) ? candidate : undefined;
+  const changes = await (unapplied ? pendingChanges(session, unapplied) : standingChanges(session, drifts)).catch(
+    orElse([]),
+  );
+  const wanted = objects.filter(({ entry }) => !entry.leftover);
+  const worst = worstOf(wanted);
+  const blocker = worstOf(wanted.filter(({ health }) => holdsUp(health)));
+  const neverApplied = wanted.length === 0 && ledger.history.length === 0;
+  const status: DeployableStatus = {
+    syncStatus: syncStatusOf(ledger, findings, changes),
+    healthStatus: worst?.health.status ?? (neverApplied ? (changes.length > 0 ? "Missing" : "Unknown") : "Healthy"),
+    healthReason: worst && describe(worst),
+    ...revisionsOf(ledger),
+    operationState: ledger.operationState,
+    lastHandledOperation: ledger.handled[0],
+    pending,
+    changes,
+    resources: objectStatuses(objects, changes, drifts),
+    namespaces: [...new Set(ledger.inventory.flatMap(namespaceOf))].sort(),
+    warnings: [
+      ledger.recovered ?? [],
+      ledger.notices,
+      ledger.latest?.modules.flatMap((m) => m.rendered?.warnings ?? []) ?? [],
+    ].flat(),
+  };
+  const modules = ledger.latest?.modules.map((module) => moduleReport(ledger, module, wanted, pending)) ?? [];
+  return {
+    status,
+    modules,
+    objects,
+    failure,
+    progress,
+    interrupted: isInterrupted(ledger, progress),
+    unwell: blocker && describe(blocker),
+    drifts,
+  };
+}
+
+/** Reads every object's health, and forgets leftovers that are no longer there or no longer ours. */
+async function checkInventory(session: Session): Promise<Checked[]> {
+  const entries = session.ledger.inventory.filter((entry) => !entry.hook);
+  const gone: Entry[] = [];
+  const checked = await mapConcurrently(entries, width, async (entry) => {
+    const health = await session.live.health(entry);
+    if (entry.expires) entry.failed = health.final ? health.message : undefined;
+    if (!entry.leftover || (await session.live.observe(entry)).owner === session.owner) return [{ entry, health }];
+    gone.push(entry);
+    return [];
+  });
+  session.drop(gone);
+  return checked.flat();
+}
+
+function isInterrupted({ run }: Ledger, progress: Progress | undefined): boolean {
+  return !progress && run !== undefined && !run.modules.every((module) => module.done || module.settling);
+}
+
+function syncStatusOf(ledger: Ledger, findings: Findings, changes: ObjectChange[]): SyncStatus {
+  const { history, latest } = ledger;
+  const { source, pending, progress, failure } = findings;
+  if (pending || (progress?.failure && !progress.failure.passing)) return "OutOfSync";
+  if (isInterrupted(ledger, progress)) return "OutOfSync";
+  if (progress && !progress.settled) return "Syncing";
+  if (!source && (failure || !latest)) return "Unknown";
+  return changes.length === 0 && latest && history[0]?.objectHash === objectHashOf(latest) ? "Synced" : "OutOfSync";
+}
+
+function revisionsOf({ history, latest, lastSyncAt, lost }: Ledger): DeployableStatus {
+  const [revision, ...previousRevisions] = history.map((entry) => entry.through ?? entry.revision);
+  return {
+    revision: revision ?? lost?.revision,
+    observedRevision: latest?.revision,
+    previousRevisions,
+    objectHash: history[0]?.objectHash ?? lost?.objectHash,
+    lastSyncAt,
+    history: history.map(({ revision, objectHash, appliedAt, healthy, operation, triggeredBy }) => {
+      return { revision, objectHash, appliedAt, healthy, operation, triggeredBy };
+    }),
+  };
+}
+
+function objectStatuses(objects: Checked[], changes: ObjectChange[], drifts: Drift[]): ObjectStatus[] {
+  const unsynced = new Map(changes.map((change) => [idOf(change), change]));
+  const drifted = new Map(drifts.map(({ entry, message }) => [entry, message]));
+  const managed = objects.map(({ entry, health }): ObjectStatus => {
+    const { apiVersion, kind, namespace, name } = entry;
+    const change = unsynced.get(idOf(entry));
+    unsynced.delete(idOf(entry));
+    const left = change?.action === "Prune" || change?.action === "Keep";
+    const why = left ? `it has left the source${change.message ? `, but ${change.message}` : ""}` : change?.message;
+    const message = drifted.get(entry) ?? why ?? health.message;
+    const syncStatus = change || drifted.has(entry) ? "OutOfSync" : "Synced";
+    return {
+      apiVersion,
+      kind,
+      namespace,
+      name,
+      syncStatus,
+      healthStatus: health.status,
+      message: message && clip(message, 500),
+    };
+  });
+  const coming = [...unsynced.values()].map(({ apiVersion, kind, namespace, name, action }): ObjectStatus => {
+    return {
+      apiVersion,
+      kind,
+      namespace,
+      name,
+      syncStatus: "OutOfSync",
+      healthStatus: action === "Create" ? "Missing" : undefined,
+    };
+  });
+  return [...managed, ...coming];
+}
+
+function moduleReport(
+  ledger: Ledger,
+  module: RecordedModule,
+  objects: Checked[],
+  pending: Pending | undefined,
+): ModuleReport {
+  const { name, rendered } = module;
+  const report = (phase: ModuleReport["phase"], message: string) => ({ name, phase, message, rendered });
+  if (module.suspended) return report("Suspended", "suspended");
+  const running = ledger.run?.modules.find((other) => other.name === name && !other.done);
+  if (running?.failure && !running.failure.passing) return report("Failed", running.failure.message);
+  if (running)
+    return report(running.queued ? "Waiting" : "Progressing", `waiting for ${running.waitingFor ?? "its turn"}`);
+  const installed = installedModule(ledger, name);
+  const isCurrent = installed?.ready && (installed.set === module.set || pending?.reason === "Pinned");
+  if (!isCurrent) return report("Waiting", pending?.message ?? "not applied yet");
+  const skipsWait = (ledger.history.length > 1 ? module.upgrade : module.install)?.skipWait;
+  const unwell = skipsWait
+    ? undefined
+    : worstOf(objects.filter(({ entry, health }) => entry.module === name && holdsUp(health)));
+  return unwell
+    ? report(unwell.health.status === "Degraded" ? "Failed" : "Progressing", describe(unwell))
+    : report("Ready", "applied and healthy");
+}
+
+/** The first of the least healthy; among equals, one that holds things up. */
+function worstOf(objects: readonly Checked[]): Checked | undefined {
+  const rank = ({ health }: Checked) => healthStatuses.indexOf(health.status) * 2 - (health.harmless ? 1 : 0);
+  const unhealthy = objects.filter(({ health }) => health.status !== "Healthy");
+  return unhealthy.reduce<Checked | undefined>(
+    (worst, next) => (worst && rank(worst) >= rank(next) ? worst : next),
+    undefined,
+  );
+}
+
+function describe({ entry, health }: Checked): string {
+  return clip(`${entry.kind} ${entry.name}: ${health.message}`, 1000);
+}
+
+function namespaceOf({ cluster, kind, namespace, name }: Entry): string[] {
+  const held = kind === "Namespace" ? name : namespace;
+  return cluster === "" && held ? [held] : [];
 }

@@ -41,6 +41,8 @@ export interface WriteOptions {
 export interface DeleteOptions {
   /** Delete only the object with this UID; another of the same name gives 409. */
   uid?: string;
+  /** Likewise, only this version of it. */
+  resourceVersion?: string;
   propagation?: "Background" | "Foreground" | "Orphan";
   dryRun?: boolean;
 }
@@ -170,10 +172,11 @@ export class KubeClient {
   }
 
   /** Whether there was anything to delete. */
-  async delete(ref: ObjectRef, { uid, propagation = "Background", dryRun }: DeleteOptions = {}): Promise<boolean> {
+  async delete(ref: ObjectRef, options: DeleteOptions = {}): Promise<boolean> {
+    const { uid, resourceVersion, propagation = "Background", dryRun } = options;
     const body = {
       propagationPolicy: propagation,
-      preconditions: uid ? { uid } : undefined,
+      preconditions: { uid, resourceVersion },
       dryRun: dryRun ? ["All"] : undefined,
     };
     return (await this.#onObject("DELETE", ref, { body }).catch(ignoring(404))) !== undefined;

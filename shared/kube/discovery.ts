@@ -61,6 +61,10 @@ export class Discovery {
     this.#known.delete(apiVersion);
   }
 
+  forgetGroup(group: string): void {
+    for (const apiVersion of this.#known.keys()) if (groupOf({ apiVersion }) === group) this.forget(apiVersion);
+  }
+
   #load(apiVersion: string): Promise<void> {
     let loading = this.#loading.get(apiVersion);
     if (!loading) {

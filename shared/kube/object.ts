@@ -83,3 +83,8 @@ export function idOf(ref: ObjectRef): string {
 export function nameOf(ref: Omit<ObjectRef, "apiVersion">): string {
   return `${ref.kind} ${keyOf(ref)}`;
 }
+
+/** Whether resource version `a` is later than `b`. Where they are not numbers, any difference counts. */
+export function isNewer(a: string, b: string): boolean {
+  return /^\d+$/.test(a + b) ? BigInt(a) > BigInt(b) : a !== b;
+}

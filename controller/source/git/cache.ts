@@ -14,6 +14,8 @@ import { Mirror, type MirrorOptions, type RepositoryLimits } from "./mirror.ts";
 import { findRef, isAbbreviatedCommit, isBranchOrTag, parseRefs, type Refs, refNotFound } from "./refs.ts";
 
 export interface GitCacheOptions extends Omit<MirrorOptions, "limits"> {
+  /** The folder that the cache is made in. */
+  parent?: string;
   /** The bound on the disk that is kept between uses. */
   maxBytes?: number;
   limits?: Partial<RepositoryLimits>;
@@ -35,7 +37,7 @@ const keepMs = { checkout: 2 * minuteMs, mirror: 24 * 60 * minuteMs, answer: 60 
 
 /** Resolves refs and checks out commits, once for all who ask with the same repository and credentials. */
 export class GitCache {
-  readonly #root = mkdtempSync(join(tmpdir(), "holdfast-git-"));
+  readonly #root: string;
   readonly #options: MirrorOptions;
   readonly #disk: Disk;
   readonly #refs = new Answers<Refs>();
@@ -43,7 +45,8 @@ export class GitCache {
   readonly #mirrorTurns = new Lanes(1);
   readonly #sweeper = setInterval(() => void this.#sweep(), minuteMs).unref();
 
-  constructor({ maxBytes = defaultCacheBytes, limits, ...options }: GitCacheOptions) {
+  constructor({ maxBytes = defaultCacheBytes, limits, parent = tmpdir(), ...options }: GitCacheOptions) {
+    this.#root = mkdtempSync(join(parent, "holdfast-git-"));
     this.#options = { ...options, limits: { ...defaultLimits, ...limits } };
     this.#disk = new Disk(this.#root, maxBytes);
   }

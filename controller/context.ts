@@ -1,0 +1,71 @@
+import { mkdirSync } from "node:fs";
+import { labels } from "#shared/api/names.ts";
+import { Informer } from "#shared/kube/informer.ts";
+import type { KindRef, KubeObject, ObjectMeta } from "#shared/kube/object.ts";
+import { PolicyStore } from "#shared/policy/store.ts";
+import type { Service } from "#shared/service/service.ts";
+import type { ControllerFlags } from "./flags.ts";
+import { Election } from "./runtime/election.ts";
+import { EventRecorder } from "./runtime/events.ts";
+import { Topics } from "./runtime/topics.ts";
+import { Charts } from "./source/chart/charts.ts";
+import { GitCache } from "./source/git/cache.ts";
+import { SecretRecordStore } from "./sync/secret-records.ts";
+
+/** What the parts of the controller share. `client` has the controller's own rights. */
+export interface Controller extends Service {
+  flags: ControllerFlags;
+  election: Election;
+  policies: PolicyStore;
+  topics: Topics;
+  events: EventRecorder;
+  records: SecretRecordStore;
+  git: GitCache;
+  charts: Charts;
+  /** The one cache of a kind, over all namespaces and shards. Ask for it at start-up: work begins once all are full. */
+  informer<T extends { metadata: ObjectMeta } = KubeObject>(kind: KindRef): Informer<T>;
+  /** Resolves once every cache asked for so far is full. */
+  synced(): Promise<unknown>;
+  /** Whether a resource belongs to this shard. */
+  serves(resource: { metadata: ObjectMeta }): boolean;
+}
+
+/** Runs on the leader alone, until the signal aborts. */
+export type Duty = (signal: AbortSignal) => Promise<void>;
+
+export function createController(service: Service, flags: ControllerFlags): Controller {
+  const { client, log, signal } = service;
+  const { namespace, shard, allowInsecureSources } = flags;
+  const informers = new Map<string, Informer>();
+  const policies = new PolicyStore(client, flags, log);
+  void policies.run(signal);
+  service.readyWhen("caches", () => policies.hasSynced && [...informers.values()].every((one) => one.hasSynced));
+  mkdirSync(flags.cacheDir, { recursive: true });
+  const lease = shard ? `holdfast-controller-${shard}` : "holdfast-controller";
+  return {
+    ...service,
+    flags,
+    policies,
+    election: new Election({ client, log, namespace, name: lease, leaseMs: flags.leaseDuration }),
+    topics: new Topics(),
+    events: new EventRecorder(client, log),
+    records: new SecretRecordStore(client, namespace),
+    git: new GitCache({ env: process.env, allowInsecureSources, parent: flags.cacheDir }),
+    charts: new Charts(),
+    informer<T extends { metadata: ObjectMeta }>({ apiVersion, kind }: KindRef) {
+      let informer = informers.get(kind);
+      if (!informer) {
+        informer = new Informer(
+          client,
+          { apiVersion, kind },
+          { onError: (err) => log.warn({ err, kind }, "cannot watch") },
+        );
+        informers.set(kind, informer);
+        void informer.run(signal);
+      }
+      return informer as unknown as Informer<T>;
+    },
+    synced: () => Promise.all([policies.synced, ...[...informers.values()].map(({ synced }) => synced)]),
+    serves: ({ metadata }) => (metadata.labels?.[labels.shard] || undefined) === shard,
+  };
+}

@@ -1,0 +1,22 @@
+import { tmpdir } from "node:os";
+import type { Command } from "commander";
+import { countFlag, durationOption, namespaceFlag, type ServiceFlags, serviceCommand } from "#shared/service/flags.ts";
+
+export interface ControllerFlags extends ServiceFlags {
+  cacheDir: string;
+  workers: number;
+  leaseDuration: number;
+  shard?: string;
+}
+
+export function controllerCommand(): Command {
+  return serviceCommand("holdfast-controller", "Keeps the cluster equal to its sources.")
+    .option("--cache-dir <folder>", "where fetched sources are kept", tmpdir())
+    .option("--workers <count>", "how many resources of a kind are worked on at once", countFlag, 16)
+    .addOption(durationOption("--lease-duration", "how long a silent leader keeps its place", "15s"))
+    .option(
+      "--shard <name>",
+      "serve the resources labelled holdfast.dev/shard=NAME (default: those with none)",
+      namespaceFlag,
+    );
+}

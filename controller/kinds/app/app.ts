@@ -1,0 +1,64 @@
+import { type App, appResource } from "#shared/api/app.ts";
+import { parseDuration } from "#shared/duration.ts";
+import { Failure } from "#shared/failure.ts";
+import type { Controller } from "../../context.ts";
+import type { Kind, ResolveRequest } from "../../pipeline/kind.ts";
+import { readinessTopic } from "../../runtime/topics.ts";
+import type { Plan } from "../../sync/plan.ts";
+import { unmetDependency } from "./dependencies.ts";
+import { gitSource } from "./sources/git.ts";
+import type { AppSource } from "./sources/source.ts";
+
+interface AppPlan extends Plan {
+  url?: string;
+}
+
+export function appKind(controller: Controller): Kind<App, AppPlan> {
+  const apps = controller.informer<App>(appResource);
+  const sources: Partial<Record<App["spec"]["source"]["type"], AppSource>> = {
+    Git: gitSource(controller),
+  };
+
+  async function resolve(app: App, request: ResolveRequest): Promise<AppPlan> {
+    const { source, destination } = app.spec;
+    const unmet = unmetDependency(app, (key) => {
+      request.dependOn(readinessTopic(appResource.kind, key));
+      return apps.get(key);
+    });
+    if (unmet) throw unmet;
+    const resolved = await sources[source.type]?.resolve(app, request);
+    if (!resolved)
+      throw new Failure("Unsupported", `the source type ${source.type} is not supported`, { retry: false });
+    const { revision, key, render, namespace = destination.namespace, memo, url } = resolved;
+    const module = { name: "main", key, render, namespace, createNamespaces: [destination.namespace, namespace] };
+    return { revision, cluster: destination.cluster, modules: [module], memo, url };
+  }
+
+  return {
+    definition: appResource,
+    resolve,
+    account: ({ spec }) => spec.serviceAccountName,
+    intervalMs: ({ spec }) => parseDuration(spec.interval ?? "1m"),
+    policy: ({ spec: { syncPolicy, deletionPolicy, ignoreDifferences } }) => ({
+      automated: syncPolicy?.automated ?? false,
+      prune: syncPolicy?.prune ?? false,
+      selfHeal: syncPolicy?.selfHeal ?? false,
+      requiresApproval: syncPolicy?.requiresApproval,
+      allowMassPrune: syncPolicy?.allowMassPrune,
+      timeoutMs: parseDuration(syncPolicy?.timeout ?? "10m"),
+      deletion: deletionPolicy ?? (syncPolicy?.prune ? "Delete" : "Orphan"),
+      adopt: true,
+      ignoreDifferences,
+    }),
+    async bind(app, objects, pass, target) {
+      // After a change of type, what runs was rendered by another source than the spec's.
+      let bound = [...objects];
+      for (const source of Object.values(sources)) bound = (await source.bind?.(app, bound, pass, target)) ?? bound;
+      return bound;
+    },
+    status: (app, { plan }) => ({ url: plan ? plan.url : app.status?.url }),
+    forget(key) {
+      for (const source of Object.values(sources)) source.forget?.(key);
+    },
+  };
+}

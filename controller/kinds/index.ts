@@ -1,0 +1,9 @@
+import type { Controller, Duty } from "../context.ts";
+import { Pipeline } from "../pipeline/pipeline.ts";
+import { appKind } from "./app/app.ts";
+
+/** Everything that the leader does. */
+export function dutiesOf(controller: Controller): Duty[] {
+  const pipeline = new Pipeline(controller);
+  return [pipeline.housekeeping(), pipeline.serve(appKind(controller))];
+}

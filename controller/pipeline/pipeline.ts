@@ -1,0 +1,63 @@
+import type { Deployable } from "#shared/api/deployable.ts";
+import { pause } from "#shared/async.ts";
+import { Informer } from "#shared/kube/informer.ts";
+import { crdKind } from "#shared/kube/kinds.ts";
+import type { Controller, Duty } from "../context.ts";
+import { apiTopic } from "../runtime/topics.ts";
+import type { Plan } from "../sync/plan.ts";
+import { Watches } from "../sync/watches.ts";
+import type { Kind } from "./kind.ts";
+import { PipelineMetrics } from "./metrics.ts";
+import { Scheduler } from "./scheduler.ts";
+
+const sweepEveryMs = 60 * 60_000;
+
+/** What all deployable kinds share: the watches on what they manage, their metrics and their records. */
+export class Pipeline {
+  readonly #controller: Controller;
+  readonly #metrics: PipelineMetrics;
+  readonly #watches: Watches;
+  readonly #wakers = new Map<string, (key: string, initial: boolean) => void>();
+
+  constructor(controller: Controller) {
+    this.#controller = controller;
+    this.#metrics = new PipelineMetrics(controller);
+    this.#watches = new Watches({
+      onChange: (owner, initial) => {
+        const [kind = "", key = ""] = owner.split(" ");
+        this.#wakers.get(kind)?.(key, initial);
+      },
+      onError: (kind, err) => controller.log.warn({ err, ...kind }, "cannot watch managed objects, so they are polled"),
+    });
+  }
+
+  serve<R extends Deployable, P extends Plan>(kind: Kind<R, P>): Duty {
+    const scheduler = new Scheduler(this.#controller, kind, this.#watches, this.#metrics);
+    this.#wakers.set(kind.definition.kind, (key, initial) => scheduler.wake(key, initial ? "routine" : "urgent"));
+    return (signal) => scheduler.run(signal);
+  }
+
+  /** Announces changes to the cluster's API, and clears away the records of namespaces that are gone. */
+  housekeeping(): Duty {
+    const { client, log, records, topics } = this.#controller;
+    return async (signal) => {
+      const crds = new Informer(client, crdKind, {
+        metadataOnly: true,
+        trim: (crd) => ({
+          ...crdKind,
+          metadata: { name: crd.metadata.name, resourceVersion: crd.metadata.resourceVersion },
+        }),
+      });
+      crds.onChange(({ key, initial }) => {
+        if (initial) return;
+        client.discovery.forgetGroup(key.slice(key.indexOf(".") + 1));
+        topics.announce(apiTopic);
+      });
+      void crds.run(signal);
+      while (!signal.aborted) {
+        await records.sweep().catch((err: unknown) => log.warn({ err }, "cannot clear away old records"));
+        await pause(sweepEveryMs, signal);
+      }
+    };
+  }
+}

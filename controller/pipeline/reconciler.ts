@@ -1,0 +1,229 @@
+import { crdName } from "#shared/api/crd.ts";
+import type { Deployable, Operation } from "#shared/api/deployable.ts";
+import { finalizer } from "#shared/api/names.ts";
+import { asFailure, Failure } from "#shared/failure.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import { ignoring } from "#shared/kube/errors.ts";
+import { crdKind, namespaceKind, serviceAccountUser } from "#shared/kube/kinds.ts";
+import { type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
+import type { Outcome } from "../runtime/queue.ts";
+import { Journal, RecordsLost } from "../sync/journal.ts";
+import { operationKey } from "../sync/operations.ts";
+import type { Plan, SyncPolicy, Target } from "../sync/plan.ts";
+import { resume } from "../sync/recover.ts";
+import { Session, SyncMemory } from "../sync/session.ts";
+import { sync } from "../sync/sync.ts";
+import { tearDown } from "../sync/teardown.ts";
+import type { Watches } from "../sync/watches.ts";
+import { type Pass, Waiting } from "./kind.ts";
+import type { PipelineMetrics } from "./metrics.ts";
+import { Publisher } from "./publisher.ts";
+import { type Reading, Resolver, type ResolverOptions } from "./resolver.ts";
+import { deletionStatus, failureStatus, sharedStatus } from "./status.ts";
+
+export interface ReconcilerOptions<R extends Deployable, P extends Plan> extends ResolverOptions<R, P> {
+  watches: Watches;
+  metrics: PipelineMetrics;
+}
+
+/** Takes one resource through the pipeline, pass after pass. */
+export class Reconciler<R extends Deployable, P extends Plan> {
+  readonly uid: string | undefined;
+  readonly resolver: Resolver<R, P>;
+  readonly #options: ReconcilerOptions<R, P>;
+  readonly #owner: string;
+  readonly #client: KubeClient;
+  readonly #publisher: Publisher<R>;
+  #memory = new SyncMemory();
+  #journal: Journal | undefined;
+  /** The generation and refresh that the last pass answered. */
+  #answered: string | undefined;
+  #released = false;
+
+  constructor(resource: R, options: ReconcilerOptions<R, P>) {
+    this.uid = resource.metadata.uid;
+    this.resolver = new Resolver(resource, options);
+    this.#options = options;
+    this.#owner = nameOf(refOf(resource));
+    this.#client = options.controller.client.withSignal(options.signal);
+    this.#publisher = new Publisher(this.#client, options.controller.events, options.metrics);
+  }
+
+  async reconcile(resource: R): Promise<Outcome> {
+    const { deletionTimestamp, finalizers = [] } = resource.metadata;
+    if (this.#released || (deletionTimestamp && !finalizers.includes(finalizer))) return { next: "idle" };
+    // The change to the resource brings the next pass.
+    if (!finalizers.includes(finalizer)) return this.#setFinalizers(resource, [...finalizers, finalizer]);
+    try {
+      const journal = (this.#journal ??= await this.#openJournal(resource));
+      const afterMs = await (deletionTimestamp ? this.#finalize(resource, journal) : this.#sync(resource, journal));
+      return afterMs === undefined ? { next: "idle" } : { next: "recheck", afterMs };
+    } catch (error) {
+      await this.#setback(resource, error);
+      throw error;
+    }
+  }
+
+  async close({ deleted }: { deleted: boolean }): Promise<void> {
+    this.resolver.close();
+    this.#options.watches.keepOnly(this.#owner);
+    if (deleted) await this.#options.controller.records.remove(this.#owner);
+  }
+
+  async #sync(resource: R, journal: Journal): Promise<number | undefined> {
+    const { kind } = this.#options;
+    const { ledger } = journal;
+    const { operation: written } = resource.spec;
+    const operation = written && !ledger.handled.includes(operationKey(written)) ? written : undefined;
+    const pass = (signal: AbortSignal) => this.#pass(resource, signal);
+    const reading: Reading<R> = { resource, operation, memo: ledger.latest?.memo, pass };
+    const resolution = await this.resolver.current(reading);
+    const { plan, failure } = resolution ?? {};
+
+    // Only a Sync or a Deploy has to wait for the source.
+    const asked = operation && (resolution || !["Sync", "Deploy"].includes(operation.kind)) ? operation : undefined;
+    const revision = asked?.kind === "Deploy" ? asked.revision : undefined;
+    const answering = `${resolution?.generation} ${resolution?.refresh}`;
+    const session = this.#session(resource, journal);
+    const report = await sync(session, {
+      plan,
+      failure,
+      waiting: failure instanceof Waiting,
+      asked: asked && { operation: asked, plan: revision ? () => this.resolver.planOf(reading, revision) : undefined },
+      impatient: answering !== this.#answered,
+    });
+    this.#answered = answering;
+    if (asked) this.#audit(resource, asked);
+
+    const status = sharedStatus(report, resolution, this.#publisher.statusOf(resource));
+    const { modules, objects } = report;
+    const seen = {
+      status,
+      plan: this.resolver.lastPlan,
+      failure: report.failure,
+      resolving: !resolution,
+      modules,
+      objects,
+    };
+    await this.#publisher.publish(resource, status, kind.status?.(resource, seen));
+    const { dueInMs } = this.resolver;
+    if (dueInMs !== undefined) session.recheckIn(dueInMs);
+    return session.recheckMs;
+  }
+
+  async #finalize(resource: R, journal: Journal): Promise<number | undefined> {
+    const session = this.#session(resource, journal);
+    const whyOrphan = await this.#reasonToOrphan(resource, session.policy);
+    const lastChance = (await this.#namespaceOf(resource))?.metadata.deletionTimestamp !== undefined;
+    const progress = await tearDown(session, { orphan: whyOrphan !== undefined, lastChance });
+    if (!progress.settled) {
+      await journal.save();
+      await this.#publisher.publish(resource, deletionStatus(progress, this.#publisher.statusOf(resource)));
+      return session.recheckMs ?? 5000;
+    }
+    session.event(
+      "Normal",
+      "Deleted",
+      whyOrphan ? `its objects are left running, because ${whyOrphan}` : "its objects are deleted",
+    );
+    await this.#setFinalizers(resource, resource.metadata.finalizers?.filter((name) => name !== finalizer) ?? []);
+    this.#released = true;
+    return undefined;
+  }
+
+  async #reasonToOrphan({ metadata }: R, policy: SyncPolicy): Promise<string | undefined> {
+    if (policy.protected) return "it is protected";
+    if (policy.frozen) return "it is frozen";
+    if (policy.deletion === "Orphan") return "its deletion policy is Orphan";
+    if (metadata.finalizers?.includes("orphan")) return "it was deleted with --cascade=orphan";
+    const fieldSelector = `metadata.name=${crdName(this.#options.kind.definition)}`;
+    const [crd] = await this.#client.list(crdKind, { fieldSelector, metadataOnly: true });
+    return !crd || crd.metadata.deletionTimestamp ? "Holdfast is being uninstalled" : undefined;
+  }
+
+  /** A pass that broke off leaves memory ahead of the records, so the next one starts from what is stored. */
+  async #setback(resource: R, error: unknown): Promise<void> {
+    const journal = this.#journal;
+    this.#journal = undefined;
+    this.#memory = new SyncMemory();
+    if (this.#options.signal.aborted) return;
+    if (error instanceof RecordsLost) return this.#options.controller.records.remove(this.#owner);
+    await journal?.save().catch(() => {});
+    const status = failureStatus(asFailure(error, "SyncFailed"), this.#publisher.statusOf(resource));
+    await this.#publisher.publish(resource, status).catch(() => {});
+  }
+
+  async #openJournal(resource: R): Promise<Journal> {
+    const namespace = await this.#namespaceOf(resource);
+    const boundTo = [namespace?.metadata.uid ?? "", resource.metadata.uid ?? ""];
+    const journal = await Journal.open(await this.#options.controller.records.open({ name: this.#owner, boundTo }));
+    resume(journal, this.#publisher.statusOf(resource));
+    return journal;
+  }
+
+  #session(resource: R, journal: Journal): Session {
+    const { kind, controller, watches, signal } = this.#options;
+    const pass = this.#pass(resource, signal);
+    const policy = {
+      protected: resource.spec.protected === true,
+      ...kind.policy(resource),
+      frozen: resource.spec.freeze === true,
+    };
+    const connect = async (cluster: string): Promise<Target> => {
+      if (cluster === "") return { client: pass.client, watcher: controller.client };
+      if (!kind.connect) throw new Failure("Unsupported", `a ${resource.kind} cannot deploy to the cluster ${cluster}`);
+      return kind.connect(resource, cluster, pass);
+    };
+    const bind = (objects: readonly KubeObject[], target: Target) =>
+      kind.bind?.(resource, objects, pass, target) ?? Promise.resolve([...objects]);
+    const { event } = pass;
+    return new Session({
+      owner: this.#owner,
+      policy,
+      journal,
+      memory: this.#memory,
+      connect,
+      bind,
+      watches,
+      signal,
+      event,
+    });
+  }
+
+  #pass(resource: R, signal: AbortSignal): Pass {
+    const { controller, kind } = this.#options;
+    const { namespace = "", name } = resource.metadata;
+    const account = kind.account?.(resource);
+    const client = controller.client.withSignal(signal);
+    return {
+      client: account ? client.as(serviceAccountUser(namespace, account)) : client,
+      signal,
+      log: controller.log.child({ kind: resource.kind, namespace, name }),
+      dependOn: (topic) => this.resolver.dependOn(topic),
+      event: (type, reason, message) => controller.events.record(resource, type, reason, message),
+    };
+  }
+
+  #audit(resource: R, { kind, triggeredBy: user = "an unknown user", id, revision }: Operation): void {
+    const { events, log } = this.#options.controller;
+    const { namespace, name } = resource.metadata;
+    const audit = `${resource.kind}.${kind}`.toLowerCase();
+    log.info({ audit, user, namespace, name, id, revision }, audit);
+    events.record(resource, "Normal", kind, `${kind} was requested by ${user}`);
+  }
+
+  async #setFinalizers(resource: R, finalizers: string[]): Promise<Outcome> {
+    const { uid, finalizers: before } = resource.metadata;
+    const patch = [
+      { op: "test", path: "/metadata/uid", value: uid },
+      { op: "test", path: "/metadata/finalizers", value: before ?? null },
+      { op: "add", path: "/metadata/finalizers", value: finalizers },
+    ];
+    await this.#client.patch(refOf(resource), patch).catch(ignoring(404));
+    return { next: "idle" };
+  }
+
+  #namespaceOf({ metadata }: R): Promise<KubeObject | undefined> {
+    return this.#client.get({ ...namespaceKind, name: metadata.namespace ?? "" });
+  }
+}

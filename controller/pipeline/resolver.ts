@@ -1,0 +1,184 @@
+import type { Deployable, Operation } from "#shared/api/deployable.ts";
+import { annotations } from "#shared/api/names.ts";
+import { settlesWithin } from "#shared/async.ts";
+import { asFailure, type Failure, Refusal } from "#shared/failure.ts";
+import type { JsonObject } from "#shared/json.ts";
+import { keyOf } from "#shared/kube/object.ts";
+import type { Controller } from "../context.ts";
+import { refreshTopic } from "../runtime/topics.ts";
+import type { Plan } from "../sync/plan.ts";
+import { retryDelay } from "../sync/render.ts";
+import type { Kind, Pass } from "./kind.ts";
+
+/** After this long, a pass goes on without the source, so that a slow server delays no self-heal or rollback. */
+const patienceMs = 1000;
+const leastIntervalMs = 1000;
+
+/** What one reading of the source came to, and what it was a reading of. */
+export interface Resolution<P> {
+  plan?: P;
+  failure?: Failure;
+  /** Of source rules. */
+  warnings: string[];
+  generation: number | undefined;
+  refresh: string | undefined;
+}
+
+export interface ResolverOptions<R extends Deployable, P extends Plan> {
+  controller: Controller;
+  kind: Kind<R, P>;
+  signal: AbortSignal;
+  seenAt: number;
+  wake(): void;
+}
+
+export interface Reading<R> {
+  resource: R;
+  /** An operation that has not been taken up. */
+  operation: Operation | undefined;
+  memo: JsonObject | undefined;
+  pass: (signal: AbortSignal) => Pass;
+}
+
+/** Keeps one resource's plan current: at its interval, when its spec changes, and when a topic is announced. */
+export class Resolver<R extends Deployable, P extends Plan> {
+  /** The last plan, even if it is out of date. */
+  lastPlan: P | undefined;
+  readonly #options: ResolverOptions<R, P>;
+  readonly #topics = new Map<string, () => void>();
+  readonly #stopRefreshing: () => void;
+  #resolution: Resolution<P> | undefined;
+  #flight:
+    | { generation: number | undefined; done: Promise<void>; abort: AbortController; awaited: boolean }
+    | undefined;
+  #dueAt = 0;
+  #invalidated = false;
+  #freshSince: number;
+  #failures = 0;
+
+  constructor(resource: R, options: ResolverOptions<R, P>) {
+    this.#options = options;
+    this.#freshSince = options.seenAt;
+    this.#stopRefreshing = options.controller.topics.subscribe(
+      refreshTopic(resource.kind, keyOf(resource.metadata)),
+      () => {
+        this.#freshSince = Date.now();
+        this.invalidate();
+      },
+    );
+  }
+
+  /** Until the next reading is due. */
+  get dueInMs(): number | undefined {
+    return this.#flight || !Number.isFinite(this.#dueAt) ? undefined : this.#dueAt - Date.now();
+  }
+
+  invalidate(): void {
+    this.#invalidated = true;
+    this.#options.wake();
+  }
+
+  dependOn(topic: string): void {
+    if (!this.#topics.has(topic))
+      this.#topics.set(
+        topic,
+        this.#options.controller.topics.subscribe(topic, () => this.invalidate()),
+      );
+  }
+
+  /** The resolution of this generation, reading the source first if that is due. `undefined` while there is none. */
+  async current(reading: Reading<R>): Promise<Resolution<P> | undefined> {
+    const { generation } = reading.resource.metadata;
+    if (this.#flight && this.#flight.generation !== generation) {
+      this.#flight.abort.abort();
+      this.#flight = undefined;
+    }
+    const due = this.#invalidated || this.#resolution?.generation !== generation || Date.now() >= this.#dueAt;
+    if (due && !this.#flight) {
+      const flight = { generation, abort: new AbortController(), awaited: true, done: Promise.resolve() };
+      this.#flight = flight;
+      flight.done = this.#read(reading, flight.abort).then(() => {
+        if (this.#flight !== flight) return;
+        this.#flight = undefined;
+        if (!flight.awaited || this.#invalidated) this.#options.wake();
+      });
+      await settlesWithin(flight.done, patienceMs);
+      flight.awaited = false;
+    }
+    return this.#resolution?.generation === generation ? this.#resolution : undefined;
+  }
+
+  /** The plan of a revision that a Deploy names. */
+  async planOf({ resource, memo, pass }: Reading<R>, revision: string): Promise<P> {
+    const { controller, kind, signal } = this.#options;
+    await controller.policies.enforce(resource, signal);
+    return kind.resolve(resource, {
+      ...pass(signal),
+      dependOn: () => {},
+      freshSince: this.#freshSince,
+      deploy: { revision },
+      memo,
+    });
+  }
+
+  close(): void {
+    this.#flight?.abort.abort();
+    this.#flight = undefined;
+    this.#stopRefreshing();
+    this.#forgetTopics();
+  }
+
+  async #read({ resource, operation, memo, pass }: Reading<R>, abort: AbortController): Promise<void> {
+    const { controller, kind, signal: stopping } = this.#options;
+    const { signal } = abort;
+    const stop = () => abort.abort();
+    stopping.addEventListener("abort", stop);
+    this.#invalidated = false;
+    this.#forgetTopics();
+    const startedAt = Date.now();
+    const { generation, annotations: notes } = resource.metadata;
+    const resolution: Resolution<P> = { warnings: [], generation, refresh: notes?.[annotations.refresh] };
+    const deploying = operation?.kind === "Deploy" && !operation.revision;
+    // A poll may share an answer that another resource got a moment ago.
+    const freshSince = Math.max(this.#freshSince, startedAt - this.#intervalMs(resource) / 4);
+    try {
+      resolution.warnings = await controller.policies.enforce(resource, signal);
+      resolution.plan = await kind.resolve(resource, {
+        ...pass(signal),
+        freshSince,
+        memo,
+        deploy: deploying ? {} : undefined,
+      });
+    } catch (error) {
+      resolution.failure = asFailure(error, "SourceFailed");
+    } finally {
+      stopping.removeEventListener("abort", stop);
+    }
+    if (signal.aborted) return;
+    this.#resolution = resolution;
+    this.lastPlan = resolution.plan ?? this.lastPlan;
+    this.#failures = resolution.failure ? this.#failures + 1 : 0;
+    this.#dueAt = Date.now() + this.#delayAfter(resource, resolution.failure);
+  }
+
+  #delayAfter(resource: R, failure: Failure | undefined): number {
+    if (failure instanceof Refusal) return Number.POSITIVE_INFINITY;
+    if (typeof failure?.retry === "number") return failure.retry;
+    return Math.min(
+      this.#intervalMs(resource),
+      failure ? retryDelay(failure, this.#failures) : Number.POSITIVE_INFINITY,
+    );
+  }
+
+  #intervalMs(resource: R): number {
+    return Math.max(
+      this.#options.kind.intervalMs(resource, this.lastPlan) ?? Number.POSITIVE_INFINITY,
+      leastIntervalMs,
+    );
+  }
+
+  #forgetTopics(): void {
+    for (const unsubscribe of this.#topics.values()) unsubscribe();
+    this.#topics.clear();
+  }
+}

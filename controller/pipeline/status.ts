@@ -1,0 +1,151 @@
+import type { Deployable, DeployableStatus, ObjectChange, ObjectStatus } from "#shared/api/deployable.ts";
+import type { Condition } from "#shared/api/fields.ts";
+import type { Failure } from "#shared/failure.ts";
+import { nameOf } from "#shared/kube/object.ts";
+import { unlessEmpty } from "#shared/lists.ts";
+import { counted, listSome } from "#shared/text.ts";
+import type { RecordedFailure } from "../sync/ledger.ts";
+import type { Plan } from "../sync/plan.ts";
+import type { SyncReport } from "../sync/report.ts";
+import type { Progress } from "../sync/run.ts";
+import { Waiting } from "./kind.ts";
+import type { Resolution } from "./resolver.ts";
+
+/** A status stays far below etcd's limit however large the resource. */
+const most = { resources: 500, changes: 200, changeBytes: 96 * 1024, fieldsPerChange: 50, warnings: 50 };
+
+/** Where a resource stands, from which all of its conditions follow. */
+interface Verdict {
+  state: "ready" | "working" | "held" | "retrying" | "stalled";
+  reason: string;
+  message: string;
+}
+
+/** Whether what depends on a resource may go ahead. */
+export function isReady({ metadata, status }: Deployable): boolean {
+  const ready = status?.conditions?.find(({ type }) => type === "Ready");
+  return ready?.status === "True" && status?.observedGeneration === metadata.generation && !metadata.deletionTimestamp;
+}
+
+/** The status that every kind has. `resolution` is absent while the source is first being read. */
+export function sharedStatus(
+  report: SyncReport,
+  resolution: Resolution<Plan> | undefined,
+  before: DeployableStatus,
+): DeployableStatus {
+  const {
+    changes = [],
+    resources = [],
+    warnings = [],
+    history,
+    previousRevisions,
+    namespaces,
+    ...rest
+  } = report.status;
+  const empty = resolution?.plan && !report.failure && resources.length === 0 ? ["the source holds no objects"] : [];
+  return {
+    ...rest,
+    observedRevision: resolution?.plan?.revision ?? before.observedRevision ?? rest.observedRevision,
+    history: unlessEmpty(history),
+    previousRevisions: unlessEmpty(previousRevisions),
+    namespaces: unlessEmpty(namespaces),
+    changes: unlessEmpty(boundedChanges(changes)),
+    changeCount: changes.length,
+    resources: unlessEmpty(boundedResources(resources)),
+    resourceCount: report.objects.length,
+    warnings: unlessEmpty([...(resolution?.warnings ?? []), ...empty, ...warnings].slice(0, most.warnings)),
+    lastHandledRefresh: resolution ? resolution.refresh : before.lastHandledRefresh,
+    conditions: conditionsOf(verdictOf(report, !resolution)),
+  };
+}
+
+export function failureStatus(failure: Failure, before: DeployableStatus): DeployableStatus {
+  return withVerdict(before, { state: "retrying", reason: failure.reason, message: failure.message });
+}
+
+export function deletionStatus({ failure, waitingFor }: Progress, before: DeployableStatus): DeployableStatus {
+  if (!failure)
+    return withVerdict(before, { state: "working", reason: "Deleting", message: `waiting for ${waitingFor}` });
+  const message = `${failure.message}. To finish the deletion and leave what remains, set spec.freeze: true`;
+  return withVerdict(before, failed({ ...failure, message }));
+}
+
+function verdictOf(
+  { status, failure, progress, unwell, drifts, interrupted }: SyncReport,
+  resolving: boolean,
+): Verdict {
+  const { pending, revision, healthStatus } = status;
+  if (failure instanceof Waiting) return { state: "working", reason: failure.reason, message: failure.message };
+  if (failure)
+    return {
+      state: failure.retry === false ? "stalled" : "retrying",
+      reason: failure.reason,
+      message: failure.message,
+    };
+  if (pending && pending.reason !== "Pinned") {
+    return { state: "held", reason: pending.reason, message: pending.message };
+  }
+  if (progress?.failure) return failed(progress.failure);
+  if (resolving) return { state: "working", reason: "Resolving", message: "reading the source" };
+  if (healthStatus === "Degraded" && unwell) return { state: "held", reason: "Degraded", message: unwell };
+  if (progress?.waitingFor)
+    return { state: "working", reason: "Progressing", message: `waiting for ${progress.waitingFor}` };
+  if (interrupted) return { state: "held", reason: "Frozen", message: "spec.freeze has stopped a sync half-way" };
+  if (drifts.length > 0) {
+    const message = listSome(
+      drifts.map(({ entry, message }) => `${nameOf(entry)}: ${message}`),
+      "; ",
+      3,
+    );
+    return { state: "held", reason: "Drifted", message };
+  }
+  if (unwell) return { state: "working", reason: "Progressing", message: unwell };
+  if (pending) return { state: "ready", reason: pending.reason, message: `applied ${revision}; ${pending.message}` };
+  const left = status.changes?.length
+    ? `; ${counted(status.changes.length, "object")} left the source, and prune is off`
+    : "";
+  return { state: "ready", reason: "Synced", message: `applied ${revision}${left}` };
+}
+
+function failed({ reason, message, retryAt, overdue }: RecordedFailure): Verdict {
+  return { state: retryAt !== undefined || overdue ? "retrying" : "stalled", reason, message };
+}
+
+function withVerdict(before: DeployableStatus, verdict: Verdict): DeployableStatus {
+  const others = before.conditions?.filter(
+    ({ type }) => !["Ready", "Reconciling", "Stalled", "SyncError"].includes(type),
+  );
+  return { ...before, conditions: [...conditionsOf(verdict), ...(others ?? [])] };
+}
+
+/** Ready is always there. The others follow kstatus: present only while true, and never Reconciling with Stalled. */
+function conditionsOf({ state, reason, message }: Verdict): Condition[] {
+  const abnormal = {
+    ready: [],
+    held: [],
+    working: ["Reconciling"],
+    retrying: ["Reconciling", "SyncError"],
+    stalled: ["Stalled", "SyncError"],
+  }[state];
+  const condition = (type: string, holds: boolean): Condition => {
+    return { type, status: holds ? "True" : "False", reason, message, lastTransitionTime: "" };
+  };
+  return [condition("Ready", state === "ready"), ...abnormal.map((type) => condition(type, true))];
+}
+
+function boundedResources(resources: ObjectStatus[]): ObjectStatus[] {
+  if (resources.length <= most.resources) return resources;
+  const isFine = ({ syncStatus, healthStatus }: ObjectStatus) => syncStatus === "Synced" && healthStatus === "Healthy";
+  return resources.toSorted((a, b) => Number(isFine(a)) - Number(isFine(b))).slice(0, most.resources);
+}
+
+/** Prunes come first, since they are what a reviewer must not miss. Past the byte budget, fields are left out. */
+function boundedChanges(changes: ObjectChange[]): ObjectChange[] {
+  const prunesFirst = changes.toSorted((a, b) => Number(b.action === "Prune") - Number(a.action === "Prune"));
+  let bytes = 0;
+  return (changes.length > most.changes ? prunesFirst : changes).slice(0, most.changes).map((change) => {
+    const fields = change.fields?.slice(0, most.fieldsPerChange);
+    bytes += JSON.stringify(fields ?? []).length;
+    return { ...change, fields: bytes > most.changeBytes ? undefined : unlessEmpty(fields) };
+  });
+}

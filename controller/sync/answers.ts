@@ -1,0 +1,67 @@
+import type { Operation, OperationState, Pending } from "#shared/api/deployable.ts";
+import { formatDuration } from "#shared/duration.ts";
+import { type Failure, Refusal } from "#shared/failure.ts";
+import { needsApproval } from "./gate.ts";
+import type { Ledger, Request, Run } from "./ledger.ts";
+import type { Progress } from "./run.ts";
+import type { Session } from "./session.ts";
+
+/** Reports on an operation, unless a later one has taken its place in the status. A final answer ends its request. */
+export function answer(
+  ledger: Ledger,
+  operation: Operation,
+  state: Pick<OperationState, "phase"> & Partial<OperationState>,
+): void {
+  const final = state.phase === "Succeeded" || state.phase === "Failed";
+  const { operationState: current, request } = ledger;
+  if (current && current.initiatedAt === operation.initiatedAt) {
+    ledger.operationState = { ...current, ...state, finishedAt: final ? new Date().toISOString() : undefined };
+  }
+  if (final && request?.operation === operation) ledger.request = undefined;
+}
+
+/** Keeps `operationState` in step with what is held. An automated sync that awaits approval shows there too. */
+export function noteHold(ledger: Ledger, pending: Pending | undefined, request?: Request): Pending | undefined {
+  const state = ledger.operationState;
+  const awaited = pending && needsApproval(pending) ? pending.objectHash : undefined;
+  const isAutomatic = state?.phase === "Held" && !state.initiatedAt;
+  const isNew = awaited !== ledger.held;
+  if (pending && request) {
+    const { revision, objectHash, message } = pending;
+    answer(ledger, request.operation, { phase: "Held", revision, objectHash, message });
+  } else if (pending && awaited && (isNew || isAutomatic)) {
+    // An operation's answer must be seen before it is replaced.
+    if (ledger.request) return pending;
+    const { revision, objectHash, message } = pending;
+    ledger.operationState = { kind: "Sync", phase: "Held", revision, objectHash, message };
+  } else if (isAutomatic) {
+    ledger.operationState = undefined;
+  }
+  ledger.held = awaited;
+  return pending;
+}
+
+/** Answers a request that cannot start for want of a render. */
+export function answerWithout(session: Session, failure: Failure, waiting: boolean): void {
+  const { ledger, policy } = session;
+  const { request } = ledger;
+  if (!request || (!(failure instanceof Refusal) && (request.started || request.snapshot))) return;
+  const leftMs = request.since + policy.timeoutMs - Date.now();
+  const waited = waiting ? `waited ${formatDuration(policy.timeoutMs)}: ` : "";
+  if (waiting && leftMs > 0) {
+    answer(ledger, request.operation, { phase: "Held", message: failure.message });
+    session.recheckIn(leftMs);
+  } else {
+    answer(ledger, request.operation, { phase: "Failed", message: waited + failure.message });
+  }
+}
+
+export function answerFrom(ledger: Ledger, { revision, objectHash }: Run, progress: Progress | undefined): void {
+  if (!ledger.request?.started) return;
+  const tell = (phase: OperationState["phase"], message: string | undefined) =>
+    ledger.request && answer(ledger, ledger.request.operation, { phase, revision, objectHash, message });
+  if (!progress) tell("Held", "stopped half-way by spec.freeze");
+  else if (progress.settled) tell("Succeeded", `applied ${revision}`);
+  else if (progress.failure && !progress.failure.passing) tell("Failed", progress.failure.message);
+  else tell("Running", progress.failure?.message ?? `waiting for ${progress.waitingFor}`);
+}

@@ -1,0 +1,137 @@
+import type { FieldChange } from "#shared/api/deployable.ts";
+import { mapConcurrently } from "#shared/async.ts";
+import { type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
+import { listSome } from "#shared/text.ts";
+import { applyBatch } from "./apply.ts";
+import { describeDrift } from "./diff.ts";
+import { type Entry, entryKey, installedModule, type RecordedModule } from "./ledger.ts";
+import type { Observation } from "./live.ts";
+import { ranked } from "./order.ts";
+import { previewUpdate } from "./preview.ts";
+import { type Desired, type Session, width } from "./session.ts";
+import { waveOf } from "./steps.ts";
+import { driftSubject, hashIntent, isAsApplied } from "./write.ts";
+
+export interface Drift {
+  entry: Entry;
+  /** Absent when the object is gone. */
+  fields?: FieldChange[];
+  message: string;
+}
+
+/** This many heals of one object within the window are a fight. Each further one waits twice as long. */
+const freeHeals = 5;
+const fightWindowMs = 10 * 60_000;
+const quietEndsFightMs = 30_000;
+
+/** The objects that differ from what we last applied. With `mayWrite`, it first mends what policy lets it. */
+export async function reconcileDrift(session: Session, mayWrite: boolean): Promise<Drift[]> {
+  const bySet = new Map<string, Entry[]>();
+  for (const entry of session.ledger.inventory) {
+    if (!entry.set || !entry.hash || entry.hook || entry.leftover) continue;
+    const key = `${entry.cluster} ${entry.module} ${entry.set}`;
+    bySet
+      .set(key, bySet.get(key) ?? [])
+      .get(key)
+      ?.push(entry);
+  }
+  const drifts: Drift[] = [];
+  for (const entries of bySet.values()) drifts.push(...(await reconcileSet(session, entries, mayWrite)));
+  return drifts;
+}
+
+async function reconcileSet(session: Session, entries: Entry[], mayWrite: boolean): Promise<Drift[]> {
+  const [{ cluster, set = "", module: name }] = entries as [Entry];
+  const { latest } = session.ledger;
+  const module = latest?.modules.find((other) => other.name === name) ?? installedModule(session.ledger, name);
+  const seen = await mapConcurrently(entries, width, (entry) => session.live.observe(entry));
+  const suspects = entries.filter(
+    (entry, index) => module?.drift !== "disabled" && !isAsApplied(entry, seen[index] as Observation),
+  );
+  if (!module || (suspects.length === 0 && session.memory.unbound.has(set))) return [];
+  const desired = await session.desired(cluster, set, module);
+  const intents = new Map(desired.objects.map((object) => [session.entry(cluster, refOf(object)), object]));
+  const judged = await mapConcurrently(suspects, width, (entry) => judge(session, desired, entry, intents.get(entry)));
+  const drifts = judged.filter((drift) => drift !== undefined);
+  if (!mayWrite || module.suspended) return drifts;
+  const healing = session.policy.selfHeal && !module.drift ? drifts.filter((drift) => mayHeal(session, drift)) : [];
+  const rebound = session.memory.unbound.has(set) ? [] : entries.filter((entry) => hasMoved(entry, intents.get(entry)));
+  const mending = new Set([...healing.map(({ entry }) => entry), ...rebound]);
+  if (mending.size === 0) return drifts;
+  await mend(
+    session,
+    module,
+    desired,
+    [...mending].flatMap((entry) => intents.get(entry) ?? []),
+  );
+  if (healing.length > 0) {
+    session.event(
+      "Normal",
+      "SelfHealed",
+      `reverted ${listSome(healing.map((d) => `${nameOf(d.entry)} (${d.message})`))}`,
+    );
+  }
+  if (rebound.length > 0) session.event("Normal", "SecretsChanged", `updated ${listSome(rebound.map(nameOf))}`);
+  return drifts.filter(({ entry }) => !mending.has(entry));
+}
+
+/** A secret that is filled in at apply time has a new value. */
+function hasMoved(entry: Entry, intent: KubeObject | undefined): boolean {
+  return intent !== undefined && hashIntent(intent) !== entry.hash;
+}
+
+async function mend(session: Session, module: RecordedModule, desired: Desired, objects: KubeObject[]): Promise<void> {
+  for (const wave of ranked(objects, waveOf))
+    await applyBatch(session, { module, desired, objects: wave, mending: true });
+}
+
+async function judge(
+  session: Session,
+  desired: Desired,
+  entry: Entry,
+  intent: KubeObject | undefined,
+): Promise<Drift | undefined> {
+  if (!intent) return undefined;
+  let seen = await session.live.observe(entry);
+  if (seen.uid && seen.drift?.of !== driftSubject(entry, seen)) {
+    const live = await session.live.object(entry.cluster, entry);
+    seen = session.live.note(entry.cluster, entry, live);
+    if (live) {
+      const verdict = await previewUpdate(await session.client(entry.cluster), intent, live, {
+        ...session.policy,
+        owner: session.owner,
+        ignore: desired.ignore,
+        adopt: session.policy.adopt || live.metadata.uid === entry.uid,
+      });
+      seen.drift = { of: driftSubject(entry, seen), fields: verdict.fields ?? [], refusal: verdict.message };
+    }
+  }
+  if (!seen.uid) return { entry, message: "it was deleted" };
+  const { fields = [], refusal } = seen.drift ?? {};
+  if (fields.length > 0 || refusal) return { entry, fields, message: refusal ?? describeDrift(fields) };
+  // Somebody made it anew, just as we would have.
+  entry.uid = seen.uid;
+  return undefined;
+}
+
+function mayHeal(session: Session, drift: Drift): boolean {
+  const { heals } = session.memory;
+  const [key, now] = [entryKey(drift.entry.cluster, drift.entry), Date.now()];
+  for (const [other, times] of heals) if (now - (times.at(-1) ?? 0) > fightWindowMs) heals.delete(other);
+  const { waitMs, times } = healingPace(heals.get(key) ?? [], now);
+  if (waitMs > 0) {
+    drift.message += "; it keeps being changed, so self-heal is backing off: stop that, or add ignoreDifferences";
+    session.recheckIn(waitMs);
+    return false;
+  }
+  heals.set(key, [...times, now].slice(-20));
+  return true;
+}
+
+/** How long the next heal must wait, given the earlier ones that still count. */
+export function healingPace(earlier: readonly number[], now: number): { waitMs: number; times: readonly number[] } {
+  const last = earlier.at(-1) ?? 0;
+  const pauseMs = earlier.length < freeHeals ? 0 : Math.min(1000 * 2 ** (earlier.length - freeHeals), 300_000);
+  const over = now - last > pauseMs + quietEndsFightMs;
+  return over ? { waitMs: 0, times: [] } : { waitMs: Math.max(last + pauseMs - now, 0), times: earlier };
+}

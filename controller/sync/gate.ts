@@ -1,0 +1,94 @@
+import type { Pending } from "#shared/api/deployable.ts";
+import { definitionOf } from "#shared/api/resources.ts";
+import { nameOf, type ObjectRef } from "#shared/kube/object.ts";
+import { counted, listSome } from "#shared/text.ts";
+import { isWorkload } from "./order.ts";
+import type { SyncPolicy } from "./plan.ts";
+
+export type Hold = Pick<Pending, "reason" | "message">;
+
+/** A render that differs from what was applied, and what is known of it. */
+export interface Proposal {
+  /** How the command line names the resource: `app/shop -n team`. */
+  subject: string;
+  policy: SyncPolicy;
+  /** What asks for it, besides automation. */
+  asked?: "sync" | "approval" | "rollback";
+  overrideFreeze?: boolean;
+  /** A rollback moved away from this very render. */
+  pinned: boolean;
+  isEmpty: boolean;
+  /** What it would delete. */
+  prunes: readonly ObjectRef[];
+  inventorySize: number;
+}
+
+type Rule = (proposal: Proposal) => Hold | undefined;
+
+const frozen: Rule = ({ policy, overrideFreeze, subject }) =>
+  policy.frozen && !overrideFreeze
+    ? { reason: "Frozen", message: `the sync is held by spec.freeze: release it with \`holdfast unfreeze ${subject}\`` }
+    : undefined;
+
+const pinned: Rule = ({ pinned, asked, subject }) =>
+  pinned && !asked
+    ? {
+        reason: "Pinned",
+        message: `it stays at this revision until the source changes, or \`holdfast sync ${subject}\``,
+      }
+    : undefined;
+
+const unasked: Rule = ({ policy, asked, subject }) => {
+  if (asked || policy.automated) return undefined;
+  const how = `run \`holdfast sync ${subject}\`, set spec.operation to {kind: Sync}, or turn syncPolicy.automated on`;
+  return { reason: "SyncRequired", message: `nothing is applied until a Sync operation: ${how}` };
+};
+
+const massPrune: Rule = (proposal) => {
+  const why = proposal.policy.allowMassPrune || isCleared(proposal) ? undefined : whyMassPrune(proposal);
+  if (!why) return undefined;
+  const what = `${counted(proposal.prunes.length, "object")} (${listSome(proposal.prunes.map(nameOf))})`;
+  return {
+    reason: "MassPrune",
+    message: `the sync is held, because ${why}. It would prune ${what}: ${release(proposal)}`,
+  };
+};
+
+const approval: Rule = (proposal) =>
+  proposal.policy.requiresApproval && !isCleared(proposal)
+    ? { reason: "ApprovalRequired", message: `the sync is held for approval: ${release(proposal)}` }
+    : undefined;
+
+/** Why a render may not be applied now, if it may not. */
+export function holdOf(proposal: Proposal): Hold | undefined {
+  return [pinned, frozen, unasked, massPrune, approval].flatMap((rule) => rule(proposal) ?? [])[0];
+}
+
+export function needsApproval({ reason }: Hold): boolean {
+  return reason === "MassPrune" || reason === "ApprovalRequired";
+}
+
+function whyMassPrune({ prunes, isEmpty, inventorySize, policy }: Proposal): string | undefined {
+  if (prunes.length === 0) return undefined;
+  if (isEmpty) return "its render is empty";
+  if (inventorySize >= 10 && prunes.length > inventorySize / 2) return `it drops over half of ${inventorySize} objects`;
+  const deployable = prunes.find((ref) => definitionOf(ref)?.deployable);
+  if (deployable) return `it drops ${nameOf(deployable)}, which has objects of its own`;
+  const workload = policy.protected ? prunes.find(isWorkload) : undefined;
+  return workload && `it drops ${nameOf(workload)}, a workload of a protected resource`;
+}
+
+/** A rollback returns to a render that has passed the gate before. */
+function isCleared({ asked }: Proposal): boolean {
+  return asked === "approval" || asked === "rollback";
+}
+
+function release({ subject }: Proposal): string {
+  return `see \`holdfast diff ${subject}\`, then \`holdfast approve ${subject}\``;
+}
+
+/** `App team/shop` as the command line takes it. */
+export function subjectOf(owner: string): string {
+  const [, kind = "", namespace, name = ""] = /^(\S+) (?:(.+)\/)?(.+)$/.exec(owner) ?? [];
+  return `${kind.toLowerCase()}/${name}${namespace ? ` -n ${namespace}` : ""}`;
+}

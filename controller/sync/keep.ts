@@ -1,0 +1,36 @@
+import { annotations } from "#shared/api/names.ts";
+import { groupKindOf, type KindRef, type KubeObject } from "#shared/kube/object.ts";
+
+export interface Keep {
+  why: string;
+  /** Somebody asked for it, as opposed to the kind being one that we keep. */
+  asked: boolean;
+}
+
+const keptKinds = [
+  "Namespace",
+  "PersistentVolumeClaim",
+  "PersistentVolume",
+  "CustomResourceDefinition.apiextensions.k8s.io",
+];
+
+const markers: [name: string, value: RegExp][] = [
+  [annotations.prune, /^disabled$/i],
+  ["helm.sh/resource-policy", /^\s*keep\s*$/i],
+  ["argocd.argoproj.io/sync-options", /\b(Prune|Delete)=(false|confirm)\b/],
+  ["kustomize.toolkit.fluxcd.io/prune", /^disabled$/i],
+];
+
+export function isKeptKind(ref: KindRef): boolean {
+  return keptKinds.includes(groupKindOf(ref));
+}
+
+/** Why an object must not be deleted, if it must not. */
+export function reasonToKeep(live: KubeObject): Keep | undefined {
+  // Flux takes its marker as a label too.
+  const marks = { ...live.metadata.labels, ...live.metadata.annotations };
+  const marker = markers.find(([name, value]) => value.test(marks[name] ?? ""))?.[0];
+  if (marker) return { why: `it is marked ${marker}: ${marks[marker]}`, asked: true };
+  if (!isKeptKind(live) || marks[annotations.prune] === "allow") return undefined;
+  return { why: `a ${live.kind} is deleted only when annotated ${annotations.prune}: allow`, asked: false };
+}

@@ -1,0 +1,122 @@
+import { annotations, labels } from "#shared/api/names.ts";
+import { mapConcurrently } from "#shared/async.ts";
+import { Failure, messageOf } from "#shared/failure.ts";
+import { ignoring, isApiError } from "#shared/kube/errors.ts";
+import { type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
+import { ownerOf } from "./intent.ts";
+import { reasonToKeep } from "./keep.ts";
+import { type Entry, entryKey, type Snapshot } from "./ledger.ts";
+import { ranked, tierOf } from "./order.ts";
+import { type Session, width } from "./session.ts";
+
+export interface Removal {
+  deleted: Entry[];
+  /** Each with its reason. */
+  kept: string[];
+  /** An object whose finalizer may need what comes after it. Call again when it is gone. */
+  waitingFor?: string;
+}
+
+/** The inventory's objects that a snapshot no longer has. Those of a module that is not rendered are not judged. */
+export async function leftoversOf(session: Session, snapshot: Snapshot): Promise<Entry[]> {
+  const { cluster, modules } = snapshot;
+  const sets = await Promise.all(modules.flatMap(({ set }) => (set ? [session.placed(cluster, set)] : [])));
+  const wanted = new Set(sets.flat().map((object) => entryKey(cluster, refOf(object))));
+  const unjudged = new Set(modules.filter((module) => !module.set || module.suspended).map(({ name }) => name));
+  return session.ledger.inventory.filter(
+    (entry) => !entry.hook && !unjudged.has(entry.module) && !wanted.has(entryKey(entry.cluster, entry)),
+  );
+}
+
+/** Those of the entries that a prune would really delete. */
+export async function deletable(session: Session, entries: readonly Entry[]): Promise<Entry[]> {
+  const seen = await mapConcurrently(entries, width, (entry) => session.live.observe(entry));
+  return entries.filter((_, index) => seen[index]?.owner === session.owner && !seen[index].keep);
+}
+
+/** Deletes entries' objects in reverse order of apply, keeps those that must stay, and drops both from the inventory. */
+export async function remove(
+  session: Session,
+  entries: readonly Entry[],
+  wait: "between" | "always" | "never",
+): Promise<Removal> {
+  const removal: Removal = { deleted: [], kept: [] };
+  const going = new Set(entries);
+  const staying = session.ledger.inventory.filter((entry) => !going.has(entry));
+  const groups = ranked(entries, (entry) => -((entry.wave ?? 0) * 10 + tierOf(entry)));
+  for (const group of groups) {
+    const patient = wait === "always" || (wait === "between" && group !== groups.at(-1));
+    const done: Entry[] = [];
+    await mapConcurrently(group, width, async (entry) => {
+      const lingers = await removeOne(session, entry, staying, removal);
+      if (lingers && patient) removal.waitingFor ??= `${nameOf(entry)} to finish terminating`;
+      else done.push(entry);
+    }).finally(() => session.drop(done));
+    if (removal.waitingFor) break;
+  }
+  return removal;
+}
+
+/** Returns whether the object lingers. */
+async function removeOne(
+  session: Session,
+  entry: Entry,
+  staying: readonly Entry[],
+  removal: Removal,
+): Promise<boolean> {
+  try {
+    const live = await session.live.read(entry.cluster, entry);
+    if (!live || !isOurs(session, entry, live, staying)) return false;
+    const why = reasonToKeep(live)?.why ?? stillInUse(entry, staying);
+    if (why) {
+      await disown(session, entry.cluster, live);
+      removal.kept.push(`${nameOf(entry)} was kept: ${why}`);
+      return false;
+    }
+    if (!live.metadata.deletionTimestamp) {
+      const { uid } = live.metadata;
+      await (await session.client(entry.cluster)).delete(refOf(live), { uid }).catch(ignoring(409));
+      removal.deleted.push(entry);
+    }
+    // A namespace may hold the very resource that is waiting.
+    return Boolean(live.metadata.finalizers?.length) && live.kind !== "Namespace";
+  } catch (cause) {
+    if (!isApiError(cause, 400, 403, 422)) throw cause;
+    throw new Failure("PruneFailed", `cannot delete ${nameOf(entry)}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function isOurs(session: Session, entry: Entry, live: KubeObject, staying: readonly Entry[]): boolean {
+  const { uid } = live.metadata;
+  // One object can be served under two groups, and be wanted under the other.
+  const wantedStill = staying.some((other) => other.uid === uid && other.cluster === entry.cluster);
+  return ownerOf(live) === session.owner && (entry.uid === undefined || entry.uid === uid) && !wantedStill;
+}
+
+function stillInUse(entry: Entry, staying: readonly Entry[]): string | undefined {
+  const holds = (other: Entry) => other.cluster === entry.cluster && other.namespace === entry.name;
+  return entry.kind === "Namespace" && staying.some(holds) ? "it still holds managed objects" : undefined;
+}
+
+/** Leaves entries' objects running and free for another owner, and drops them from the inventory. */
+export async function release(session: Session, entries: readonly Entry[]): Promise<void> {
+  const done: Entry[] = [];
+  await mapConcurrently(entries, width, async (entry) => {
+    const live = await session.live.read(entry.cluster, entry);
+    if (live && ownerOf(live) === session.owner) await disown(session, entry.cluster, live);
+    done.push(entry);
+  }).finally(() => session.drop(done));
+}
+
+async function disown(session: Session, cluster: string, live: KubeObject): Promise<void> {
+  const { uid, namespace, ownerReferences } = live.metadata;
+  // With a reference to its owner left on it, the garbage collector would delete it after all.
+  const others = ownerReferences?.filter(({ kind, name }) => nameOf({ kind, namespace, name }) !== session.owner);
+  const metadata = {
+    uid,
+    labels: { [labels.managed]: null },
+    annotations: { [annotations.owner]: null },
+    ownerReferences: others?.length === ownerReferences?.length ? undefined : others,
+  };
+  await (await session.client(cluster)).patch(refOf(live), { metadata }).catch(ignoring(404));
+}

@@ -1,0 +1,63 @@
+import type { DeployableStatus } from "#shared/api/deployable.ts";
+import { mapConcurrently } from "#shared/async.ts";
+import { refOf } from "#shared/kube/object.ts";
+import { counted } from "#shared/text.ts";
+import { ownerOf } from "./intent.ts";
+import type { Journal } from "./journal.ts";
+import { isRendered, objectHashOf, recordedPart, type Snapshot } from "./ledger.ts";
+import { type Session, width } from "./session.ts";
+import { isHook, waveOf } from "./steps.ts";
+import { expires, hashIntent } from "./write.ts";
+
+/** Fills a ledger that has just been opened with what only the status knows. */
+export function resume({ ledger, isNew }: Journal, status: DeployableStatus = {}): void {
+  const { operationState: state, pending, objectHash, revision = "", lastSyncAt, lastHandledOperation } = status;
+  const [head] = ledger.history;
+  if (head && head.objectHash === objectHash) head.through = revision;
+  if (!isNew) return;
+  const open = state?.initiatedAt && (state.phase === "Running" || state.phase === "Held");
+  ledger.operationState = open ? { ...state, phase: "Failed", message: "the records were lost: ask again" } : state;
+  ledger.handled = lastHandledOperation ? [lastHandledOperation] : [];
+  ledger.pinnedAt = pending?.reason === "Pinned" ? pending.objectHash : undefined;
+  ledger.lastSyncAt = lastSyncAt;
+  ledger.lost = objectHash ? { objectHash, revision } : undefined;
+}
+
+/** Takes back the objects of a render that bear our mark. Nothing is written, and nothing else is pruned. */
+export async function recover(session: Session, snapshot: Snapshot): Promise<void> {
+  const { ledger } = session;
+  const { cluster } = snapshot;
+  // If this is the render that was applied, it needs no new sync, and no hook runs again.
+  const wasApplied = isRendered(snapshot) && objectHashOf(snapshot) === ledger.lost?.objectHash;
+  for (const module of snapshot.modules) {
+    const { set } = module;
+    if (!set) continue;
+    const { objects } = await session.desired(cluster, set, module);
+    await mapConcurrently(
+      objects.filter((object) => !isHook(object)),
+      width,
+      async (intent) => {
+        const live = await session.live.object(cluster, refOf(intent));
+        if (live ? ownerOf(live) !== session.owner : !wasApplied) return;
+        const entry = session.enter(cluster, refOf(intent), module.name);
+        Object.assign(entry, {
+          uid: live?.metadata.uid ?? (expires(intent) ? "expired" : undefined),
+          wave: waveOf(intent) || undefined,
+        });
+        if (wasApplied) Object.assign(entry, { set, hash: hashIntent(intent), expires: expires(intent) || undefined });
+      },
+    );
+    if (wasApplied) ledger.installed.push({ ...recordedPart(module), ready: true, goodSet: set });
+  }
+  if (wasApplied) {
+    const { revision } = snapshot;
+    const applied = { objectHash: objectHashOf(snapshot), appliedAt: ledger.lastSyncAt ?? new Date().toISOString() };
+    ledger.history = [{ revision, cluster, modules: snapshot.modules.map(recordedPart), healthy: true, ...applied }];
+  }
+  const message =
+    `the records were lost: adopted ${counted(ledger.inventory.length, "object")} by their mark. ` +
+    "Objects that left the source meanwhile are not pruned, and earlier revisions cannot be rolled back to";
+  ledger.lost = undefined;
+  ledger.recovered = message;
+  session.event("Warning", "RecordsLost", message);
+}

@@ -1,0 +1,74 @@
+import { annotations } from "#shared/api/names.ts";
+import { Failure, messageOf } from "#shared/failure.ts";
+import { ApiError, isApiError, UnknownKindError } from "#shared/kube/errors.ts";
+import { type Secret, secretValues } from "#shared/kube/kinds.ts";
+import { groupKindOf, type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
+import { clip, listSome } from "#shared/text.ts";
+
+const immutable =
+  /immutable|may not change once set|cannot change roleRef|updates to statefulset spec|pod updates may not/;
+
+/** Matched narrowly, since it can lead to a delete: every fault that the API server names must be of this sort. */
+export function isImmutableChange(error: unknown): boolean {
+  const causes = isApiError(error, 422) ? (error.status.details?.causes ?? []) : [];
+  return causes.length > 0 && causes.every(({ message = "" }) => immutable.test(message));
+}
+
+/** A refusal that an object due to be pruned may be the cause of. */
+export function soundsCrowded(message: string): boolean {
+  return /already (allocated|defined|in use|exists)|exceeded quota/.test(message);
+}
+
+/** The API server's refusal of an object, for users. Other errors are thrown as they are, and pass with time. */
+export function refusalOf(object: KubeObject, error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const name = nameOf(refOf(object));
+  if (isImmutableChange(error) && isApiError(error)) {
+    const fields = listSome([...new Set(error.status.details?.causes?.map(({ field = "" }) => field))]);
+    const cure =
+      object.kind === "PersistentVolumeClaim"
+        ? "a claim is never recreated: undo the change, or make a claim of another name"
+        : `undo the change, or annotate the object ${annotations.recreate}: "true" to have it deleted and made anew`;
+    return new Failure("ImmutableField", `${name}: ${fields} is immutable; ${cure}`);
+  }
+  if (!isRefusal(error)) {
+    throw isApiError(error)
+      ? new ApiError(error.code, { message: `${name}: ${withoutValues(object, error.message)}` })
+      : error;
+  }
+  const reason = isApiError(error, 403) ? "Forbidden" : "ApplyFailed";
+  return new Failure(reason, `${name}: ${clip(withoutValues(object, messageOf(error)), 1000)}`);
+}
+
+/** All of a step's refusals in one. */
+export function combined(failures: readonly Failure[]): Failure | undefined {
+  const [first] = failures;
+  if (failures.length < 2 || !first) return first;
+  return new Failure(
+    first.reason,
+    listSome(
+      failures.map(({ message }) => message),
+      "; ",
+      5,
+    ),
+  );
+}
+
+function isRefusal(error: unknown): boolean {
+  if (error instanceof UnknownKindError || isApiError(error, 400, 403, 404, 405, 413, 415, 422)) return true;
+  // A field of the wrong name or type comes back as a 500.
+  return isApiError(error, 500) && /failed to create typed (patch|live) object/.test(error.message);
+}
+
+/** The API server and webhooks quote what they refuse, in whole or in part. */
+function withoutValues(object: KubeObject, message: string): string {
+  if (groupKindOf(object) !== "Secret") return message;
+  const secret = object as Secret;
+  const values = [...Object.values(secret.data ?? {}), ...Object.values(secretValues(secret))];
+  const spellings = values.flatMap((value) => [value, JSON.stringify(value).slice(1, -1), ...value.split(/\s+/)]);
+  return spellings
+    .filter((text) => text.length > 3)
+    .sort((a, b) => b.length - a.length)
+    .reduce((text, value) => text.replaceAll(value, "(hidden)"), message)
+    .replace(/invalid character '.+?'/g, "invalid character");
+}

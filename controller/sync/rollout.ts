@@ -1,0 +1,117 @@
+import { randomBytes } from "node:crypto";
+import { mapConcurrently } from "#shared/async.ts";
+import { formatDuration } from "#shared/duration.ts";
+import { Failure } from "#shared/failure.ts";
+import { nameOf, refOf } from "#shared/kube/object.ts";
+import { applyBatch } from "./apply.ts";
+import { type Health, holdsUp } from "./health.ts";
+import { type Entry, installedModule, type ModuleRun, type Run, recordedPart } from "./ledger.ts";
+import type { Rollout } from "./plan.ts";
+import { remove } from "./prune.ts";
+import { type Session, width } from "./session.ts";
+import { type Step, stepsOf } from "./steps.ts";
+
+/** A wait for health that has ended badly. Health may still come. */
+export class Unhealthy extends Failure {}
+
+export function newRunId(): string {
+  return randomBytes(6).toString("hex");
+}
+
+export function rolloutOf(module: ModuleRun): Rollout {
+  return (module.event === "install" ? module.install : module.upgrade) ?? {};
+}
+
+/** Takes one module through its steps, until it is done or has to wait. */
+export async function rollOut(session: Session, run: Run, module: ModuleRun, set: string): Promise<void> {
+  const desired = await desiredFor(session, run, module, set);
+  const steps = stepsOf(desired.objects, module.event, module.id, rolloutOf(module).skipHooks);
+  const lastWave = steps.findLastIndex(({ type }) => type === "wave");
+  for (let step = steps[module.step]; step; step = steps[module.step]) {
+    if (!module.stepApplied) {
+      const beforeWrite = () => noteWrite(session, run, module);
+      module.waitingFor = await (step.type === "remove"
+        ? removeModule(session, module)
+        : applyBatch(session, { module, desired, objects: step.objects, beforeWrite }));
+      if (module.waitingFor) return checkDeadline(session, module);
+      Object.assign(module, { stepApplied: true, since: Date.now(), failure: undefined });
+    }
+    if (module.step === lastWave) noteApplied(session, module);
+    module.settling = module.step === lastWave && lastWave === steps.length - 1;
+    if (!(await isHealthy(session, run, module, step))) return;
+    Object.assign(module, { step: module.step + 1, stepApplied: false, since: Date.now(), failure: undefined });
+  }
+  Object.assign(module, { done: true, settling: false, waitingFor: undefined });
+  const installed = installedModule(session.ledger, module.name);
+  if (installed) Object.assign(installed, { ready: true, goodSet: set });
+}
+
+/** A deletion must not depend on a secret store, so its hooks go out as they were recorded. */
+function desiredFor(session: Session, run: Run, module: ModuleRun, set: string): ReturnType<Session["desired"]> {
+  return module.event === "delete" ? session.unbound(run.cluster, set) : session.desired(run.cluster, set, module);
+}
+
+function noteWrite(session: Session, run: Run, module: ModuleRun): void {
+  run.wrote = true;
+  const installed = installedModule(session.ledger, module.name);
+  if (installed) installed.ready = false;
+}
+
+function noteApplied({ ledger }: Session, module: ModuleRun): void {
+  if (module.applied) return;
+  module.applied = true;
+  const others = ledger.installed.filter(({ name }) => name !== module.name);
+  const { goodSet } = installedModule(ledger, module.name) ?? {};
+  ledger.installed = [...others, { ...recordedPart(module), ready: false, goodSet }];
+}
+
+async function removeModule(session: Session, module: ModuleRun): Promise<string | undefined> {
+  const entries = session.ledger.inventory.filter((entry) => entry.module === module.name && !entry.hook);
+  const { kept, waitingFor } = await remove(session, entries, isOverdue(session, module) ? "never" : "always");
+  session.ledger.notices.push(...kept);
+  return waitingFor;
+}
+
+/** Whether the step's hooks have finished, and what it added or changed is healthy. */
+async function isHealthy(session: Session, run: Run, module: ModuleRun, step: Step): Promise<boolean> {
+  const { skipWait, skipWaitForJobs } = rolloutOf(module);
+  const awaited = step.objects
+    .flatMap((object) => session.entry(run.cluster, refOf(object)) ?? [])
+    .filter((entry) => entry.hook || (entry.unproven && !skipWait && !(skipWaitForJobs && entry.kind === "Job")));
+  const healths = await mapConcurrently(
+    awaited,
+    width,
+    async (entry) => [entry, await session.live.health(entry)] as const,
+  );
+  const unwell = healths.filter(([, health]) => holdsUp(health));
+  for (const [entry, health] of healths) if (!holdsUp(health)) entry.unproven = undefined;
+  const [entry, health] = unwell.find(([entry, health]) => hasFailed(entry, health)) ?? unwell[0] ?? [];
+  if (!entry || !health) return true;
+  module.waitingFor = `${entry.hook ? "the hook " : ""}${nameOf(entry)} (${health.message})`;
+  if (entry.hook && hasFailed(entry, health)) {
+    throw new Failure("HookFailed", `the hook ${nameOf(entry)} failed: ${health.message}`, { retry: false });
+  }
+  // With nothing behind this wave, its health is only news. The prune has a deadline of its own.
+  if (module.settling && !rolloutOf(module).onFailure && !unwell.some(([{ hook }]) => hook)) return false;
+  if (health.final) throw new Unhealthy("Unhealthy", `${nameOf(entry)} failed: ${health.message}`, { retry: false });
+  checkDeadline(session, module);
+  return false;
+}
+
+function hasFailed(entry: Entry, health: Health): boolean {
+  return Boolean(health.final || (entry.hook && health.status === "Missing"));
+}
+
+function timeoutOf(session: Session, module: ModuleRun): number {
+  return rolloutOf(module).timeoutMs ?? session.policy.timeoutMs;
+}
+
+function isOverdue(session: Session, module: ModuleRun): boolean {
+  return Date.now() >= module.since + timeoutOf(session, module);
+}
+
+function checkDeadline(session: Session, module: ModuleRun): void {
+  const timeoutMs = timeoutOf(session, module);
+  if (!isOverdue(session, module)) return session.recheckIn(module.since + timeoutMs - Date.now());
+  throw new Unhealthy("Timeout", `waited ${formatDuration(timeoutMs)} for ${module.waitingFor}`, { retry: false });
+}

@@ -1,0 +1,151 @@
+import type { IgnoreDifference } from "#shared/api/app.ts";
+import type { ObjectChange } from "#shared/api/deployable.ts";
+import type { Failure } from "#shared/failure.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import type { KubeObject, ObjectRef } from "#shared/kube/object.ts";
+import { autoscalerRules } from "./ignore.ts";
+import { intentOf, placeIn } from "./intent.ts";
+import type { Journal } from "./journal.ts";
+import { type Entry, entryKey, type Ledger } from "./ledger.ts";
+import { Live, type Observation } from "./live.ts";
+import type { ModuleSettings, SyncPolicy, Target } from "./plan.ts";
+import type { Watches } from "./watches.ts";
+
+/** How many requests one resource has in flight. */
+export const width = 8;
+
+/** What the engine keeps of a resource between passes. Losing it costs only time. */
+export class SyncMemory {
+  readonly observations = new Map<string, Observation>();
+  /** For each object, when it was lately healed. */
+  readonly heals = new Map<string, number[]>();
+  /** Rendered sets in which `bind` found nothing to fill in. */
+  readonly unbound = new Set<string>();
+  renderFailure?: { key: string; failure: Failure; tries: number; retryAt: number };
+  preview?: { of: string; changes: ObjectChange[] };
+}
+
+export interface SessionOptions {
+  /** The owner's mark: `Kind namespace/name`. */
+  owner: string;
+  policy: SyncPolicy;
+  journal: Journal;
+  memory: SyncMemory;
+  connect(cluster: string): Promise<Target>;
+  /** See `Bind`. */
+  bind?(objects: readonly KubeObject[], target: Target): Promise<KubeObject[]>;
+  /** Without them, every pass reads every object. */
+  watches?: Watches;
+  signal: AbortSignal;
+  event: (type: "Normal" | "Warning", reason: string, message: string) => void;
+}
+
+/** A rendered set, ready to send. */
+export interface Desired {
+  set: string;
+  cluster: string;
+  objects: KubeObject[];
+  ignore: IgnoreDifference[];
+}
+
+/** What the stages of one pass share. */
+export class Session {
+  readonly owner: string;
+  readonly policy: SyncPolicy;
+  readonly journal: Journal;
+  readonly ledger: Ledger;
+  readonly memory: SyncMemory;
+  readonly signal: AbortSignal;
+  readonly event: SessionOptions["event"];
+  readonly live: Live;
+  /** When the next pass is due, if nothing happens before. */
+  recheckMs: number | undefined;
+  readonly #options: SessionOptions;
+  readonly #targets = new Map<string, Promise<Target>>();
+  readonly #placed = new Map<string, Promise<KubeObject[]>>();
+  readonly #intents = new Map<string, Promise<KubeObject[]>>();
+  readonly #entries: Map<string, Entry>;
+
+  constructor(options: SessionOptions) {
+    this.#options = options;
+    this.owner = options.owner;
+    this.policy = options.policy;
+    this.journal = options.journal;
+    this.ledger = options.journal.ledger;
+    this.memory = options.memory;
+    this.signal = options.signal;
+    this.event = options.event;
+    this.#entries = new Map(this.ledger.inventory.map((entry) => [entryKey(entry.cluster, entry), entry]));
+    this.live = new Live({
+      owner: options.owner,
+      observations: options.memory.observations,
+      watches: options.watches,
+      target: (cluster) => this.#target(cluster),
+      recheckIn: (ms) => this.recheckIn(ms),
+    });
+  }
+
+  recheckIn(ms: number): void {
+    this.recheckMs = Math.min(this.recheckMs ?? ms, ms);
+  }
+
+  async client(cluster: string): Promise<KubeClient> {
+    return (await this.#target(cluster)).client;
+  }
+
+  entry(cluster: string, ref: ObjectRef): Entry | undefined {
+    return this.#entries.get(entryKey(cluster, ref));
+  }
+
+  /** The inventory's entry for an object, added if there is none. */
+  enter(cluster: string, ref: ObjectRef, module: string): Entry {
+    const known = this.entry(cluster, ref);
+    if (known) return known;
+    const entry = { ...ref, cluster, module };
+    this.#entries.set(entryKey(cluster, ref), entry);
+    this.ledger.inventory.push(entry);
+    return entry;
+  }
+
+  drop(entries: readonly Entry[]): void {
+    if (entries.length === 0) return;
+    for (const entry of entries) this.#entries.delete(entryKey(entry.cluster, entry));
+    this.ledger.inventory = [...this.#entries.values()];
+  }
+
+  /** A set's objects, each in its namespace. Enough to know which objects they are. */
+  placed(cluster: string, set: string): Promise<KubeObject[]> {
+    return once(this.#placed, `${cluster} ${set}`, async () => {
+      const { objects, namespace } = await this.journal.readSet(set);
+      return placeIn(await this.client(cluster), objects, namespace);
+    });
+  }
+
+  async desired(cluster: string, set: string, module: ModuleSettings | undefined): Promise<Desired> {
+    const objects = await once(this.#intents, `${cluster} ${set}`, async () => {
+      const placed = await this.placed(cluster, set);
+      const bound = (await this.#options.bind?.(placed, await this.#target(cluster))) ?? placed;
+      const untouched = bound.length === placed.length && bound.every((object, index) => object === placed[index]);
+      if (untouched) this.memory.unbound.add(set);
+      return bound.map((object) => intentOf(object, this.owner));
+    });
+    const configured = [...(this.policy.ignoreDifferences ?? []), ...(module?.ignoreDifferences ?? [])];
+    return { set, cluster, objects, ignore: [...configured, ...autoscalerRules(objects)] };
+  }
+
+  /** A set as it was recorded, with nothing filled in. */
+  async unbound(cluster: string, set: string): Promise<Desired> {
+    const objects = (await this.placed(cluster, set)).map((object) => intentOf(object, this.owner));
+    return { set, cluster, objects, ignore: [] };
+  }
+
+  #target(cluster: string): Promise<Target> {
+    return once(this.#targets, cluster, () => this.#options.connect(cluster));
+  }
+}
+
+function once<T>(cache: Map<string, T>, key: string, make: () => T): T {
+  const value = cache.get(key) ?? make();
+  cache.set(key, value);
+  return value;
+}

@@ -1,0 +1,63 @@
+import type { Pending } from "#shared/api/deployable.ts";
+import { answer, noteHold } from "./answers.ts";
+import { holdOf, type Proposal, subjectOf } from "./gate.ts";
+import { isRendered, objectHashOf, type Request, type Snapshot } from "./ledger.ts";
+import { deletable, leftoversOf } from "./prune.ts";
+import { newRun } from "./run.ts";
+import type { Session } from "./session.ts";
+import { isHook } from "./steps.ts";
+
+/** Starts a run of the candidate if one is due and may go; else says what holds it. */
+export async function startIfDue(session: Session, candidate: Snapshot): Promise<Pending | undefined> {
+  const { ledger } = session;
+  const { request } = ledger;
+  const objectHash = objectHashOf(candidate);
+  if (!isDue(session, objectHash)) return noteHold(ledger, undefined);
+  // A request is spent on the render that it started, unless that render was only the first part of a plan.
+  const continues = request?.started && ledger.run && !isRendered(ledger.run);
+  const asking = request && (!request.started || continues) ? request : undefined;
+  const hold = holdOf(await proposalOf(session, candidate, asking));
+  if (hold) return noteHold(ledger, { ...hold, revision: candidate.revision, objectHash }, asking);
+  if (request && !asking) {
+    const message = `superseded by the revision ${candidate.revision}`;
+    answer(ledger, request.operation, { phase: "Failed", message });
+  }
+  noteHold(ledger, undefined);
+  ledger.run = newRun(ledger, candidate, asking);
+  ledger.notices = [];
+  ledger.pinnedAt = asking?.pin && ledger.latest ? objectHashOf(ledger.latest) : undefined;
+  if (ledger.pinnedAt === objectHash) ledger.pinnedAt = undefined;
+  // From here on the source is the candidate again, so that a newer revision can supersede this one.
+  if (asking) Object.assign(asking, { started: true, snapshot: undefined });
+  // The status must not lag a pin by a whole interval.
+  if (ledger.pinnedAt) session.recheckIn(0);
+  return undefined;
+}
+
+function isDue({ ledger, policy }: Session, objectHash: string): boolean {
+  if (ledger.request && !ledger.request.started) return true;
+  const { run, history } = ledger;
+  if (run && run.objectHash === objectHash) return false;
+  // A run that was refused before its first write leaves nothing to undo when the source is put back.
+  if (run && !run.wrote && !ledger.request && history[0]?.objectHash === objectHash) ledger.run = undefined;
+  if (ledger.run || history[0]?.objectHash !== objectHash) return true;
+  return policy.prune && ledger.inventory.some((entry) => entry.leftover);
+}
+
+async function proposalOf(session: Session, candidate: Snapshot, request: Request | undefined): Promise<Proposal> {
+  const { ledger, policy } = session;
+  const { kind, overrideFreeze } = request?.operation ?? {};
+  const { cluster, modules } = candidate;
+  const judged = policy.prune && isRendered(candidate);
+  const sets = await Promise.all(modules.flatMap(({ set }) => (set && judged ? [session.placed(cluster, set)] : [])));
+  return {
+    subject: subjectOf(session.owner),
+    policy,
+    asked: kind && (kind === "Rollback" ? "rollback" : kind === "Approve" ? "approval" : "sync"),
+    overrideFreeze: kind === "Rollback" && overrideFreeze,
+    pinned: ledger.pinnedAt === objectHashOf(candidate),
+    isEmpty: sets.flat().every(isHook),
+    prunes: judged ? await deletable(session, await leftoversOf(session, candidate)) : [],
+    inventorySize: ledger.inventory.filter((entry) => !entry.hook).length,
+  };
+}

@@ -1,0 +1,75 @@
+import { asFailure } from "#shared/failure.ts";
+import { nameOf } from "#shared/kube/object.ts";
+import { listSome } from "#shared/text.ts";
+import { type Ledger, type ModuleRun, type Run, recordedPart } from "./ledger.ts";
+import { release, remove } from "./prune.ts";
+import { newRunId } from "./rollout.ts";
+import { advanceModules, type Progress } from "./run.ts";
+import type { Session } from "./session.ts";
+import { rethrowIfFatal } from "./setbacks.ts";
+
+export interface TeardownOptions {
+  /** Leave the objects running. */
+  orphan: boolean;
+  /** The resource's namespace is going, and with it the account and the credentials. What cannot be done is left. */
+  lastChance: boolean;
+}
+
+const deletion = "deletion";
+
+/** Deletes or lets go of everything that a resource owns. `settled` means that its finalizer may go. */
+export async function tearDown(session: Session, { orphan, lastChance }: TeardownOptions): Promise<Progress> {
+  const { ledger } = session;
+  try {
+    const progress = orphan ? undefined : await runDeletion(session);
+    if (progress && !(lastChance && progress.failure && !progress.failure.passing)) return progress;
+    if (orphan) await release(session, ledger.inventory);
+    else ledger.notices.push(...(await remove(session, ledger.inventory, "never")).kept);
+  } catch (error) {
+    rethrowIfFatal(session, error);
+    const { reason, message } = asFailure(error, "DeleteFailed");
+    // Letting go deletes nothing, so it must not hold a deletion up for ever; only a stumble is worth a retry.
+    ledger.teardownTries = (ledger.teardownTries ?? 0) + 1;
+    if (!((lastChance || orphan) && ledger.teardownTries >= 3)) {
+      session.recheckIn(lastChance || orphan ? 200 : Math.min(1000 * ledger.teardownTries, 30_000));
+      return { settled: false, failure: { reason, message, retryAt: Date.now() } };
+    }
+    session.event(
+      "Warning",
+      "ObjectsLeft",
+      `left ${listSome(ledger.inventory.map(nameOf), ", ", 50)} behind: ${message}`,
+    );
+  }
+  if (ledger.notices.length > 0) session.event("Normal", "Kept", listSome(ledger.notices, "; "));
+  return { settled: true };
+}
+
+/** Runs delete hooks and removes modules, dependents first. Returns `undefined` once that is done. */
+async function runDeletion(session: Session): Promise<Progress | undefined> {
+  const { ledger } = session;
+  if (ledger.run?.objectHash !== deletion) Object.assign(ledger, { run: deletionRun(ledger), notices: [] });
+  const run = ledger.run as Run;
+  await advanceModules(session, run, false);
+  const open = run.modules.find((module) => !module.done);
+  return open && { settled: false, waitingFor: open.waitingFor, failure: open.failure };
+}
+
+function deletionRun({ installed, history, run }: Ledger): Run {
+  const dependents = (name: string) =>
+    installed.filter(({ dependsOn }) => dependsOn?.includes(name)).map((m) => m.name);
+  const modules = installed.toReversed().map(
+    (module): ModuleRun => ({
+      ...recordedPart(module),
+      suspended: undefined,
+      dependsOn: dependents(module.name),
+      upgrade: { timeoutMs: module.upgrade?.timeoutMs },
+      id: newRunId(),
+      event: "delete",
+      step: 0,
+      since: Date.now(),
+      tries: 0,
+    }),
+  );
+  const { revision = "", cluster = "" } = history[0] ?? run ?? {};
+  return { revision, cluster, modules, objectHash: deletion };
+}
