@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
+import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { formatDuration } from "./duration.ts";
 import { Failure } from "./failure.ts";
 import { Lanes } from "./lanes.ts";
-import { formatBytes, MiB } from "./size.ts";
+import { formatBytes, GiB, KiB, MiB } from "./size.ts";
 
 export interface RunOptions {
   signal: AbortSignal;
@@ -34,6 +35,8 @@ export class ExitError extends Error {
 }
 
 const defaultMaxOutputBytes = 64 * MiB;
+/** One line of a template can ask for all the memory there is, and the kernel would end the controller with it. */
+const maxMemoryBytes = GiB;
 const maxStderrChars = 64 * 1024;
 const local = new Lanes(Math.max(4, availableParallelism()));
 const remote = new Lanes(8);
@@ -66,11 +69,14 @@ function supervise(program: string, args: readonly string[], options: RunOptions
     };
     const onAbort = () => stop(signal.reason);
     const timer = setTimeout(() => stop(tooSlow(program, options)), timeoutMs);
+    const weigh = async () =>
+      (await residentBytes(child.pid)) > maxMemoryBytes && stop(tooMuch(program, "memory", maxMemoryBytes));
+    const scale = setInterval(() => void weigh(), 100);
     signal.addEventListener("abort", onAbort);
 
     child.stdout.on("data", (chunk: Buffer) => {
       bytes += chunk.length;
-      if (bytes > maxOutputBytes) stop(tooLoud(program, maxOutputBytes));
+      if (bytes > maxOutputBytes) stop(tooMuch(program, "output", maxOutputBytes));
       else chunks.push(chunk);
     });
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
@@ -83,6 +89,7 @@ function supervise(program: string, args: readonly string[], options: RunOptions
     child.on("exit", () => killGroup(child.pid));
     child.on("close", (code, killedBy) => {
       clearTimeout(timer);
+      clearInterval(scale);
       signal.removeEventListener("abort", onAbort);
       if (stoppedBy !== undefined) reject(stoppedBy);
       else if (code !== 0) reject(new ExitError(program, code ?? killedBy, stderr));
@@ -99,13 +106,19 @@ function killGroup(pid: number | undefined): void {
   }
 }
 
+/** Zero where the system does not tell. */
+async function residentBytes(pid: number | undefined): Promise<number> {
+  const status = await readFile(`/proc/${pid}/status`, "utf8").catch(() => "");
+  return Number(/^RssAnon:\s*(\d+) kB/m.exec(status)?.[1] ?? 0) * KiB;
+}
+
 function tooSlow(program: string, { peer, timeoutMs }: RunOptions): Failure {
   const waiting = peer ? ` while talking to ${peer}` : "";
   return new Failure("Timeout", `${program} timed out after ${formatDuration(timeoutMs)}${waiting}`);
 }
 
-function tooLoud(program: string, limit: number): Failure {
-  return new Failure("LimitExceeded", `${program} wrote more than the limit of ${formatBytes(limit)}`, {
+function tooMuch(program: string, what: string, limit: number): Failure {
+  return new Failure("LimitExceeded", `the ${what} of ${program} exceeds the limit of ${formatBytes(limit)}`, {
     retry: false,
   });
 }

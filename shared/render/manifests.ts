@@ -31,7 +31,9 @@ export async function readManifests(text: string, name: string, options: Manifes
     throw bad(`${name}:1`, "this is a Git LFS pointer, which is not followed: commit the file itself");
   }
   const { documents, warnings } = await readYaml(text, name, options);
-  if (options.skipForeign && documents.length > 0 && documents.every(({ value }) => isForeign(value))) {
+  // A file that was commented out is empty on purpose; a blank one may be a failed export.
+  const isCommentedOut = documents.length === 0 && text.trim() !== "";
+  if (options.skipForeign && !isCommentedOut && documents.every(({ value }) => isForeign(value))) {
     return { manifests: [], warnings: [`${name} holds no Kubernetes objects and was skipped`], sources: [] };
   }
   return { manifests: documents.flatMap((document) => manifestsIn(document, name)), warnings, sources: [text] };

@@ -16,7 +16,10 @@ describe("a folder of manifests", () => {
     ]);
     expect(await renderFiles({ "sub/A.YAML": utf16(text), "sub/._A.YAML": Buffer.of(0, 5, 0xff) })).toEqual(clean);
     expect(
-      await renderFiles({ "a.json": `\ufeff${JSON.stringify(clean.objects[0], null, "\t")}`, "empty.yml": "" }),
+      await renderFiles({
+        "a.json": `\ufeff${JSON.stringify(clean.objects[0], null, "\t")}`,
+        "off.yml": "# kind: Secret",
+      }),
     ).toEqual(clean);
   });
 
@@ -37,6 +40,7 @@ describe("a folder of manifests", () => {
   it("skips other files, with a warning for each", async () => {
     const others = {
       ".yamllint.yml": "extends: default",
+      "blank.yaml": "",
       "patch.json": '[{"op": "add"}]',
       "values.yaml": "kind: Job\nreplicas: 2",
     };

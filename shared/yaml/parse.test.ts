@@ -91,6 +91,9 @@ describe("an error gives file and line, and no value", () => {
     ['a: 1\nb: "\\canary"', /^f\.yaml:2: .*backslash/],
     ["a:\n\tb: canary", /^f\.yaml:2: .*tab/],
     ["a: 1\n---\nb: canary\nb: canary", /^f\.yaml:4: the key "b" is given twice, here and at f\.yaml:3/],
+    ["```yaml\na: canary\n```", /^f\.yaml:1: .*Markdown fence/],
+    ["a:\u00a0canary\nb: 1", /^f\.yaml:1: .*no-break/],
+    ["a: 1\n<<<<<<< canary\nb: 1", /^f\.yaml:2: .*merge conflict/],
     ["a: {{ canary }}", /^f\.yaml:1: .*template/],
     ["a: 9007199254740993", /^f\.yaml:1: .*lose digits/],
     ["a: .inf", /^f\.yaml:1: .*infinity/],
@@ -105,6 +108,14 @@ describe("an error gives file and line, and no value", () => {
 it("refuses aliases that multiply", () => {
   const levels = Array.from({ length: 12 }, (_, n) => `l${n + 1}: &l${n + 1} [${Array(9).fill(`*l${n}`).join(",")}]`);
   expect(() => parseYaml(["l0: &l0 x", ...levels].join("\n"), "f")).toThrow(/aliases expand to more than/);
+});
+
+it("reads JSON objects that follow one another", () => {
+  expect(parseYaml('{"a": {}}\n{\n\t"b": "\\/\\ud83d\\ude00"\n}\n\n{"c": 1e3}', "f").documents).toEqual([
+    { line: 1, value: { a: {} } },
+    { line: 2, value: { b: "/😀" } },
+    { line: 6, value: { c: 1000 } },
+  ]);
 });
 
 it("rounds the bounds of a schema, as the API server does", () => {

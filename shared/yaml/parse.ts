@@ -35,7 +35,12 @@ const standardTag = "tag:yaml.org,2002:";
 
 /** Reads YAML or JSON as kubectl does. Errors give `name:line` and quote no value. For large input see `readYaml`. */
 export function parseYaml(text: string, name: string, options: ParseOptions = {}): YamlStream {
-  return new Reader(name, options).read(normalizeText(text));
+  return new Reader(name, options).read(separateJson(normalizeText(text)));
+}
+
+/** kubectl takes JSON objects one after another, as jq prints them. This marks each as a document, on the same line. */
+function separateJson(text: string): string {
+  return /^\s*\{\s*"/.test(text) ? text.replace(/(\}\s*\n)\{/g, "$1--- {") : text;
 }
 
 /** The value of a file that holds one document; `undefined` when it is empty. */
@@ -67,7 +72,7 @@ class Reader {
   read(text: string): YamlStream {
     const documents: YamlDocument[] = [];
     for (const tree of syntaxTrees(text, this.#lines)) {
-      const fault = syntaxFault(tree);
+      const fault = syntaxFault(tree, text);
       if (fault) throw this.#fault(fault.offset, fault.cause);
       this.#anchors.clear();
       const value = this.#value(tree.contents, "", 0);

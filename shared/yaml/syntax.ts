@@ -16,6 +16,15 @@ const causes: Partial<Record<ErrorCode, string>> = {
   UNEXPECTED_TOKEN: "there is text where none can stand: check the indentation, quotes and brackets",
 };
 
+/** What a faulty line may show of how it came about. */
+const telltales: [RegExp, string][] = [
+  [/^```/, "remove the Markdown fence around it"],
+  [/^(<{7}|={7}|>{7})/, "a merge conflict is not resolved"],
+  [/^\s*\/[/*]/, "a comment starts with # in YAML, and JSON has none"],
+  [/^\s*\{\{/, "this is a template, and the folder is not rendered as a chart"],
+  [/[\u00a0\u2000-\u200b\u202f\u3000]/, "it has a no-break or other special space: type a plain one"],
+];
+
 /** The syntax trees of a stream, one at a time, with every scalar still text. */
 export function* syntaxTrees(text: string, lines: LineCounter): Generator<Document.Parsed> {
   const parser = new Parser(lines.addNewLine);
@@ -29,9 +38,13 @@ export function* syntaxTrees(text: string, lines: LineCounter): Generator<Docume
 }
 
 /** The first fault that kubectl would not overlook. */
-export function syntaxFault({ errors }: Document.Parsed): { offset: number; cause: string } | undefined {
+export function syntaxFault({ errors }: Document.Parsed, text: string): { offset: number; cause: string } | undefined {
   const error = errors.find((candidate) => !isTolerated(candidate));
-  return error && { offset: error.pos[0], cause: `not valid YAML: ${causes[error.code] ?? "check the syntax here"}` };
+  if (!error) return undefined;
+  const [offset] = error.pos;
+  const [line = ""] = text.slice(text.slice(0, offset).lastIndexOf("\n") + 1).split("\n", 1);
+  const cause = telltales.find(([pattern]) => pattern.test(line))?.[1] ?? causes[error.code];
+  return { offset, cause: `not valid YAML: ${cause ?? "check the syntax here"}` };
 }
 
 function isTolerated({ message }: YAMLError): boolean {

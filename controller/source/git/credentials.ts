@@ -1,8 +1,10 @@
 import { Failure } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
-import { type Secret, secretKind, secretValues } from "#shared/kube/kinds.ts";
+import { secretValues } from "#shared/kube/kinds.ts";
+import { keyOf } from "#shared/kube/object.ts";
 import type { GitSource } from "#shared/policy/address.ts";
 import { normalizeText } from "#shared/yaml/text.ts";
+import { referencedSecret } from "../secret.ts";
 
 export interface GitCredentials {
   login?: { username: string; token: string };
@@ -33,10 +35,8 @@ export async function remoteFor(
     throw unusable(`${source.url} needs a secretRef, to a Secret with ssh-privatekey and known_hosts`);
   }
   if (!secret) return { source, credentials: {} };
-  const name = `the Secret ${secret.namespace}/${secret.name}`;
-  const found = await client.get<Secret>({ ...secretKind, ...secret });
-  if (!found) throw new Failure("SecretNotFound", `${name} does not exist: create it, or mend secretRef`);
-  return { source, credentials: credentialsIn(secretValues(found), source, name) };
+  const values = secretValues(await referencedSecret(client, secret, secret.name, "secretRef"));
+  return { source, credentials: credentialsIn(values, source, `the Secret ${keyOf(secret)}`) };
 }
 
 /** What a Secret's values offer for one repository. A file's last line end is no part of a value. */

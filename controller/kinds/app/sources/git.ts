@@ -4,17 +4,15 @@ import { Failure } from "#shared/failure.ts";
 import { hashOf } from "#shared/json.ts";
 import { keyOf } from "#shared/kube/object.ts";
 import { type GitSource, parseGit } from "#shared/policy/address.ts";
-import type { FetchChart } from "#shared/render/helm/prepare.ts";
 import type { ResolveRequest } from "../../../pipeline/kind.ts";
 import type { GitCache } from "../../../source/git/cache.ts";
 import { remoteFor, type SecretName } from "../../../source/git/credentials.ts";
 import { folderKey, renderCommit } from "../../../source/git/folder.ts";
+import { type ChartServices, dependencyFetcher } from "./chart.ts";
 import type { AppSource, ResolvedSource } from "./source.ts";
 
-interface Services {
+interface GitServices extends ChartServices {
   git: GitCache;
-  /** Fetches the dependencies of an App's chart, under the source rules. */
-  chartFetcher?(app: App): FetchChart;
 }
 
 export interface GitApp {
@@ -39,7 +37,7 @@ export function gitOf({ metadata, spec: { source, destination } }: App, revision
   };
 }
 
-export function gitSource(services: Services): AppSource {
+export function gitSource(services: GitServices): AppSource {
   const { git } = services;
   /** Each App's last key, so that a poll which finds the same commit needs no checkout. */
   const keys = new Map<string, { of: string; key: string }>();
@@ -63,7 +61,7 @@ export function gitSource(services: Services): AppSource {
           ...release,
           cluster: client,
           upgrade,
-          fetchChart: services.chartFetcher?.(app),
+          fetchChart: dependencyFetcher(services, app),
           signal,
         }),
     };
