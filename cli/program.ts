@@ -5,6 +5,7 @@ import { addCheck } from "./commands/check.ts";
 import { addDiff } from "./commands/diff.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addDump } from "./commands/dump.ts";
+import { addDown } from "./commands/down.ts";
 import { addFreeze } from "./commands/freeze.ts";
 import { addHistory } from "./commands/history.ts";
 import { addInstall } from "./commands/install.ts";
@@ -13,6 +14,7 @@ import { addPack } from "./commands/pack.ts";
 import { addRender } from "./commands/render.ts";
 import { addStatus } from "./commands/status.ts";
 import { addUninstall } from "./commands/uninstall.ts";
+import { addUp } from "./commands/up.ts";
 
 /** Each adds its commands to the program. */
 const commands: ((program: Command) => void)[] = [
@@ -22,6 +24,8 @@ const commands: ((program: Command) => void)[] = [
   addOperations,
   addFreeze,
   addRender,
+  addUp,
+  addDown,
   addCheck,
   addPack,
   addDump,

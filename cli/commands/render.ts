@@ -1,9 +1,13 @@
 import { type Command, Option } from "commander";
+import { baselineResource } from "#shared/api/baseline.ts";
 import { releaseResource } from "#shared/api/release.ts";
+import { warbleAppResource } from "#shared/api/warbleapp.ts";
 import { asFailure, Failure } from "#shared/failure.ts";
 import { groupKindOf, type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
 import { withReleaseFlags } from "#shared/release/flags.ts";
+import { withBaselineFlags } from "#shared/render/baseline/flags.ts";
 import type { Rendered } from "#shared/render/rendered.ts";
+import { withWarbleAppFlags } from "#shared/render/warbleapp/flags.ts";
 import { namespaceFlag, withInsecureFlags } from "#shared/service/flags.ts";
 import { toYamlStream } from "#shared/yaml/write.ts";
 import { readInput } from "../input.ts";
@@ -12,17 +16,22 @@ import { print, printable } from "../output.ts";
 import { externalLinksFlag } from "./pack/charts.ts";
 import { insecureCredentialsFlag } from "./pack/login.ts";
 import { renderApp } from "./render/app.ts";
+import { renderBaseline } from "./render/baseline.ts";
 import type { Offline, RenderFlags, Renderer } from "./render/offline.ts";
 import { releaseValues, renderRelease } from "./render/release.ts";
+import { renderWarbleApp } from "./render/warbleapp.ts";
 
 /** By `Kind.group`. */
 const renderers: Record<string, Renderer> = {
   "App.cd.wardn.space": renderApp,
   [groupKindOf(releaseResource)]: renderRelease,
+  [groupKindOf(warbleAppResource)]: renderWarbleApp,
+  [groupKindOf(baselineResource)]: renderBaseline,
 };
 
 export function addRender(program: Command): void {
-  withReleaseFlags(withInsecureFlags(program.command("render")))
+  [withInsecureFlags, withReleaseFlags, withWarbleAppFlags, withBaselineFlags]
+    .reduce((command, withFlags) => withFlags(command), program.command("render"))
     .description("print the objects that a resource would apply; needs no cluster")
     .requiredOption("-f, --filename <paths...>", "files or folders with the resources and what they use; - for stdin")
     .option("--source <dir>", "a checkout that stands in for the repository's root (default: fetch it)")

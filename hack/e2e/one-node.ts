@@ -6,6 +6,7 @@ import { Daemon } from "../cluster/daemon.ts";
 import { makePki } from "../cluster/pki.ts";
 import { run } from "../run.ts";
 import type { Tool } from "../tools/pins.ts";
+import { serveDns } from "./dns.ts";
 import { archiveOf, imageNames, localName } from "./images.ts";
 import type { Target } from "./target.ts";
 
@@ -73,6 +74,7 @@ export async function oneNode(dir: string): Promise<Target> {
   );
   await Promise.all([
     plane.controllerManager.start(),
+    serveDns(nodeAddress, admin.client),
     start(["kube-scheduler", asAdmin, "--leader-elect=false", "--secure-port=0"]),
     start(["kube-proxy", ...node, `--cluster-cidr=${podRange}`, ...conntrack]),
     start(
@@ -136,6 +138,8 @@ cni = { bin_dir = "/usr/lib/cni", conf_dir = "${dir}/cni" }
       evictionHard: {},
       imageGCHighThresholdPercent: 100,
       resolvConf: `${dir}/resolv.conf`,
+      clusterDNS: [nodeAddress],
+      clusterDomain: "cluster.local",
       podLogsDir: `${dir}/logs/pods`,
       volumePluginDir: `${dir}/volume-plugins`,
       authentication: { anonymous: { enabled: true }, webhook: { enabled: false } },

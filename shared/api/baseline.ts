@@ -32,7 +32,7 @@ const onlyFor = (kind: string) => ({
 const source = z
   .object({
     url: z.string().min(1).max(2048).describe("The repository, as https://, ssh:// or user@host:path."),
-    ref: z.string().max(255).default("main").describe("A branch, tag or commit."),
+    ref: z.string().max(255).optional().describe("A branch, tag or commit. Default: the default branch."),
     path: z.string().max(4096).default(".").describe("The folder that holds the definition, or a Compose file."),
     kind: z
       .enum(["helm", "kustomize", "manifests", "compose"])

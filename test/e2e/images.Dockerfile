@@ -2,11 +2,11 @@
 ARG BUSYBOX_BASE=docker.io/library/busybox:1.37
 
 FROM ${BUSYBOX_BASE} AS web
-# Serves /www on port 8080: "hello", or whatever is mounted there.
+# Serves /www on $PORT, or 8080: "hello", or whatever is mounted there.
 RUN mkdir -p /www && echo hello > /www/index.html
 USER 65532
 STOPSIGNAL SIGKILL
-ENTRYPOINT ["httpd", "-f", "-p", "8080", "-h", "/www"]
+ENTRYPOINT ["sh", "-c", "exec httpd -f -p ${PORT:-8080} -h /www"]
 
 FROM web AS crash
 ENTRYPOINT ["sh", "-c", "echo broken; exit 1"]

@@ -3,11 +3,13 @@ import type { KubeClient } from "#shared/kube/client.ts";
 import type { KubeObject, ObjectRef } from "#shared/kube/object.ts";
 import { offlineCourts } from "#shared/policy/offline.ts";
 import type { ReleaseFlags } from "#shared/release/flags.ts";
+import type { BaselineFlags } from "#shared/render/baseline/flags.ts";
 import type { Rendered } from "#shared/render/rendered.ts";
+import type { WarbleAppFlags } from "#shared/render/warbleapp/flags.ts";
 import type { InsecureFlags } from "#shared/service/flags.ts";
 import type { LoginFlags } from "../pack/login.ts";
 
-export interface RenderFlags extends InsecureFlags, ReleaseFlags, LoginFlags {
+export interface RenderFlags extends InsecureFlags, ReleaseFlags, LoginFlags, Partial<WarbleAppFlags & BaselineFlags> {
   source?: string;
   package?: string;
   /** For resources that name none. */

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { type App, appResource } from "../../api/app.ts";
 import type { ImageSource } from "../../api/app-image.ts";
 import { annotations } from "../../api/names.ts";
@@ -8,7 +7,7 @@ import { parseChart, parseGit, parseImage } from "../address.ts";
 import { type Finding, fault, faultsOf, warning } from "../finding.ts";
 import { type ImageRepository, repositoryOf } from "../image.ts";
 import { notificationFindings } from "./app-notifications.ts";
-import { type Demand, type KindPolicy, type Pull, readRights, type World } from "./kind.ts";
+import { type Demand, type KindPolicy, type Pull, pathFaults, readRights, type World } from "./kind.ts";
 
 export const appPolicy: KindPolicy<App> = {
   definition: appResource,
@@ -34,7 +33,7 @@ export const appPolicy: KindPolicy<App> = {
 
   async validate(app, world) {
     return [
-      ...pathFaults(app),
+      ...pathFaults("spec.source.git.path", app.spec.source.git?.path),
       ...valuesFaults(app),
       ...pushWarnings(app),
       ...notificationFindings(app.spec.notifications),
@@ -111,10 +110,4 @@ function pushWarnings({ spec: { webhook, source } }: App): Finding[] {
   if (webhook?.enabled && !source.git) return [warning("spec.webhook", "pushes reach only an App with a Git source")];
   const isIdle = webhook?.secretRef && webhook.enabled === undefined;
   return isIdle ? [warning("spec.webhook.secretRef", "is not used until webhook.enabled is true")] : [];
-}
-
-function pathFaults({ spec }: App): Finding[] {
-  const path = posix.join(".", spec.source.git?.path ?? "");
-  const leaves = path === ".." || path.startsWith("../");
-  return leaves ? [fault("spec.source.git.path", "leaves the repository: give a folder inside it")] : [];
 }

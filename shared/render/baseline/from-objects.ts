@@ -35,6 +35,9 @@ export function servicesFromObjects(all: readonly KubeObject[], namespace: strin
       warn("selector", `only ${labelOf(workload)} is run, and not ${others.map(labelOf).join(", ")}`);
     if (used.has(workload))
       warn("selector", `${used.get(workload)} selects ${labelOf(workload)} too, and each has its own copy`);
+    if ((service.metadata.namespace ?? namespace) !== namespace) {
+      warn("namespace", `dropped: it runs in ${namespace}, and not in ${service.metadata.namespace}`);
+    }
     services.set(name, serviceOf(service, workload, warn));
     used.set(service, name).set(workload, name);
   }

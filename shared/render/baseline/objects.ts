@@ -23,7 +23,7 @@ export function placementOf({ spec }: Baseline, service: BaselineService, runByO
   return service.persistent || !service.image ? "missing" : "run";
 }
 
-export function missingNotice({ name, persistent }: BaselineService, namespace: string): string {
+export function missingNotice({ metadata: { namespace } }: Baseline, { name, persistent }: BaselineService): string {
   const why = persistent ? "declares a persistent claim, so it is never run on scratch storage" : "has no image";
   return `the Service ${namespace}/${name} is missing: the service is shared and ${why}; run it there yourself`;
 }

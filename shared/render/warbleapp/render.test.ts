@@ -3,7 +3,7 @@ import { parseResource, schemaFaults } from "../../api/parse.ts";
 import { warbleAppResource } from "../../api/warbleapp.ts";
 import { dig } from "../../json.ts";
 import { defaultWarbleAppFlags } from "./flags.ts";
-import { renderWarbleApp } from "./render.ts";
+import { warbleAppObjects } from "./render.ts";
 
 const manifest = (spec: object, metadata = {}) => ({
   apiVersion: "warble.io/v1alpha1",
@@ -12,7 +12,7 @@ const manifest = (spec: object, metadata = {}) => ({
   spec: { image: "api:1", ...spec },
 });
 const render = (spec: object, metadata = {}) =>
-  renderWarbleApp(parseResource(warbleAppResource, manifest(spec, metadata)), defaultWarbleAppFlags);
+  warbleAppObjects(parseResource(warbleAppResource, manifest(spec, metadata)), defaultWarbleAppFlags);
 const objectOf = (kind: string, spec: object) => render(spec).core.find((object) => object.kind === kind);
 const containerOf = (spec: object) => dig(objectOf("Deployment", spec), "spec", "template", "spec", "containers", 0);
 const model = { enabled: true, modelUri: "s3://models/a" };

@@ -17,7 +17,7 @@ export interface WarbleAppObjects {
   monitor: KubeObject | undefined;
 }
 
-export function renderWarbleApp(app: WarbleApp, flags: WarbleAppFlags): WarbleAppObjects {
+export function warbleAppObjects(app: WarbleApp, flags: WarbleAppFlags): WarbleAppObjects {
   const workload = workloadOf(app, flags);
   const config = configOf(app.spec) && configMapOf(app.spec, workload);
   const monitor = monitorOf(app.spec, workload);
@@ -27,10 +27,6 @@ export function renderWarbleApp(app: WarbleApp, flags: WarbleAppFlags): WarbleAp
     model: inferenceServiceOf(app, flags.modelNamespace),
     monitor: monitor && ownedBy(app, monitor),
   };
-}
-
-export function objectsOf({ core, model, monitor }: WarbleAppObjects): KubeObject[] {
-  return [...core, model, monitor].filter((object) => object !== undefined);
 }
 
 function workloadOf({ metadata, spec }: WarbleApp, { clusterIssuer }: WarbleAppFlags): Workload {
