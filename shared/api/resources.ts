@@ -1,4 +1,5 @@
 import { appResource } from "./app.ts";
+import { catalogResource } from "./catalog.ts";
 import { configResource } from "./config.ts";
 import { contextResource } from "./context.ts";
 import { releaseResource } from "./release.ts";
@@ -12,6 +13,7 @@ export const resources: ResourceDefinition[] = [
   releaseResource,
   contextResource,
   configResource,
+  catalogResource,
   secretStoreResource,
   sourcePolicyResource,
 ];

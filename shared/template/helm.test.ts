@@ -8,8 +8,16 @@ import { sprigDialect } from "./sprig.ts";
 import { Template } from "./template.ts";
 
 const data = {
-  ...{ s: "text", empty: "", n: 3, big: 1000000, f: 2.5, t: true, null: null, "a-b": "dash" },
-  ...{ l: ["x", 2, null], m: { b: { c: "deep" }, a: 1 } },
+  s: "text",
+  empty: "",
+  n: 3,
+  big: 1000000,
+  f: 2.5,
+  t: true,
+  null: null,
+  "a-b": "dash",
+  l: ["x", 2, null],
+  m: { b: { c: "deep" }, a: 1 },
 };
 
 const ours = (template: string) => new Template(template, sprigDialect()).render(data);
@@ -59,12 +67,14 @@ describe("a template that Helm refuses", () => {
 describe("generated templates", () => {
   const call = (names: string, ...args: fc.Arbitrary<string>[]) =>
     fc.tuple(fc.constantFrom(...names.split(" ")), ...args).map((words) => `(${words.join(" ")})`);
-  const word = fc.string({ unit: fc.constantFrom(..."abAB1 -_.,\"'<\n"), maxLength: 8 }).map((s) => JSON.stringify(s));
+  const word = fc
+    .string({ unit: fc.constantFrom(..."abAB1 -_.,\"'<\n".split("")), maxLength: 8 })
+    .map((s) => JSON.stringify(s));
   const small = fc.integer({ min: 0, max: 6 }).map(String);
   const fraction = fc.tuple(fc.integer({ min: -99999, max: 99999 }), fc.integer({ min: -9, max: 9 }));
   const layout = fc
     .tuple(
-      fc.subarray([..."+- 0"]).map((flags) => flags.join("")),
+      fc.subarray(["+", "-", " ", "0"]).map((flags) => flags.join("")),
       fc.constantFrom("", "1", "7", "12"),
       fc.constantFrom("", ".0", ".2", ".9"),
       fc.constantFrom(..."vvdsqfegEGtT"),
@@ -117,7 +127,11 @@ describe("generated templates", () => {
       ),
       any: choice(
         fc.constantFrom("$.s", "$.missing", "$.m", "$.empty", "$v", "."),
-        ...[text!, int!, float!, bool!, list!],
+        text!,
+        int!,
+        float!,
+        bool!,
+        list!,
         call("and or default coalesce", any!, any!),
         call("dict", word, any!),
       ),

@@ -13,6 +13,8 @@ export interface ParseOptions {
    * overrides a map's own key, and a value tagged `!reset` or `!override` comes as a map with the tag for its key.
    */
   compose?: boolean;
+  /** A scalar that would be written back differently, such as `1.10`, `0644` or `yes`, stays the text it is. */
+  keepSpelling?: boolean;
 }
 
 export interface YamlDocument {
@@ -116,6 +118,7 @@ class Reader {
     this.#weight += node.source.length >> 4;
     const value = resolveScalar(node);
     if (this.#options.compose && value !== null) return node.source;
+    if (this.#options.keepSpelling && isRespelled(value, node.source)) return node.source;
     // The bounds in a CRD's schema are floats to the API server, so it would round them too.
     if (typeof value === "bigint" && (key === "maximum" || key === "minimum")) return Number(value);
     if (typeof value === "bigint")
@@ -150,7 +153,9 @@ class Reader {
 
   #key(node: ParsedNode, depth: number): string {
     const key =
-      isScalar(node) && !node.anchor && !this.#options.compose ? resolveScalar(node) : this.#value(node, "", depth + 1);
+      isScalar(node) && !node.anchor && !this.#options.compose && !this.#options.keepSpelling
+        ? resolveScalar(node)
+        : this.#value(node, "", depth + 1);
     if (typeof key !== "object") return String(key as Plain);
     throw this.#fault(node.range[0], "a key is empty, a list or a map: quote it, or render the {{ template }} first");
   }
@@ -182,6 +187,11 @@ class Reader {
   #line(offset: number): number {
     return this.#lines.linePos(offset).line;
   }
+}
+
+function isRespelled(value: Plain, source: string): boolean {
+  if (typeof value === "bigint") return true;
+  return value !== null && String(value) !== (typeof value === "boolean" ? source.toLowerCase() : source);
 }
 
 function resolveScalar({ source, type, tag }: Scalar.Parsed): Plain {

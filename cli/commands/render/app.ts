@@ -5,6 +5,7 @@ import type { KubeObject } from "#shared/kube/object.ts";
 import { placeObjects } from "#shared/render/place.ts";
 import type { Rendered } from "#shared/render/rendered.ts";
 import { renderChartApp } from "./app-chart.ts";
+import { renderCatalogApp } from "./app-catalog.ts";
 import { renderGitApp } from "./app-git.ts";
 import { renderImageApp } from "./app-image.ts";
 import type { Offline } from "./offline.ts";
@@ -12,6 +13,7 @@ import type { Offline } from "./offline.ts";
 /** By `spec.source.type`. Objects that name no namespace go to the destination. */
 const sources: Partial<Record<App["spec"]["source"]["type"], (app: App, offline: Offline) => Promise<Rendered>>> = {
   Git: renderGitApp,
+  Catalog: renderCatalogApp,
   Image: renderImageApp,
   HelmChart: renderChartApp,
 };

@@ -2,6 +2,7 @@ import type { ResourceDefinition } from "../../api/resource.ts";
 import { definitionOf, resources } from "../../api/resources.ts";
 import type { KindRef } from "../../kube/object.ts";
 import { appPolicy } from "./app.ts";
+import { catalogPolicy } from "./catalog.ts";
 import { configPolicy } from "./config.ts";
 import { contextPolicy } from "./context.ts";
 import type { KindPolicy } from "./kind.ts";
@@ -14,6 +15,7 @@ const kindPolicies: KindPolicy[] = [
   releasePolicy,
   contextPolicy,
   configPolicy,
+  catalogPolicy,
   secretStorePolicy,
   sourcePolicyPolicy,
 ];

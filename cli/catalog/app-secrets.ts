@@ -1,0 +1,122 @@
+import { borrowedKey, type Manifest, type SecretDefault } from "#shared/catalog/manifest.ts";
+import { leavesOf } from "#shared/catalog/paths.ts";
+import { isDerived, resolveSecrets, type SecretValues } from "#shared/catalog/secrets.ts";
+import { dig, type JsonObject } from "#shared/json.ts";
+import { invalid } from "#shared/render/limits.ts";
+import { digestOf } from "./journal.ts";
+import type { YamlFile } from "./yaml-file.ts";
+
+export interface Lender {
+  name: string;
+  secrets: SecretValues;
+}
+
+/**
+ * One app's part of secrets.yaml. Its values are under `apps`, and under `retained` after a delete. `made` has the
+ * digest of each value that is ours and still open: a derived one, which follows, or a new one, not yet deployed.
+ */
+export class AppSecrets {
+  readonly #file: YamlFile;
+  readonly #name: string;
+
+  constructor(file: YamlFile, name: string) {
+    this.#file = file;
+    this.#name = name;
+  }
+
+  /** Makes what is missing, brings derived and borrowed values up to date, and gives the content of the app's Secret. */
+  settle(manifest: Manifest, scope: JsonObject, lenders: ReadonlyMap<string, Lender>): SecretValues {
+    this.#restore();
+    const { defaultSecrets } = manifest;
+    const stored = this.#stored();
+    const following = defaultSecrets.filter((secret) => isDerived(secret) && this.#isOpen(secret.key));
+    const own = resolveSecrets(defaultSecrets, without(stored, following), scope);
+    for (const secret of defaultSecrets) {
+      const value = own[secret.key] ?? "";
+      const isAsDerived = () => resolveSecrets([secret], without(own, [secret]), scope)[secret.key] === value;
+      if (value !== stored[secret.key] || (isDerived(secret) && isAsDerived())) {
+        this.#file.set(["made", this.#name, secret.key], digestOf(value));
+      }
+    }
+    const values = { ...own, ...this.#borrowed(manifest, lenders) };
+    for (const [key, value] of Object.entries(values)) if (value !== stored[key]) this.#set(key, value);
+    return values;
+  }
+
+  /** The values that were made here and have never been deployed. */
+  undeployed(defaults: readonly SecretDefault[]): SecretDefault[] {
+    return defaults.filter((secret) => !isDerived(secret) && this.#isOpen(secret.key));
+  }
+
+  /** From now on the value is never made again. */
+  confirm(key: string, value?: string): void {
+    if (value) this.#set(key, value);
+    this.#remove("made", key);
+  }
+
+  remove({ keepCopy }: { keepCopy: boolean }): void {
+    const values = this.#file.get("apps", this.#name);
+    if (keepCopy && leavesOf(values).length > 0) this.#file.set(["retained", this.#name], values);
+    if (!keepCopy) for (const section of ["retained", "made"]) this.#remove(section);
+    this.#file.delete(["apps", this.#name]);
+  }
+
+  get isRetained(): boolean {
+    return this.#file.get("retained", this.#name) !== undefined;
+  }
+
+  #restore(): void {
+    for (const [path, value] of leavesOf(this.#file.get("retained", this.#name))) {
+      if (!this.#stored()[path.join(".")]) this.#file.set(["apps", this.#name, ...path], value);
+    }
+    this.#remove("retained");
+  }
+
+  #stored(): SecretValues {
+    const leaves = leavesOf(this.#file.map("apps", this.#name));
+    const list = leaves.find(([, value]) => Array.isArray(value));
+    if (list)
+      throw invalid(
+        `${this.#file.name}: apps.${this.#name}.${list[0].join(".")} must be text: quote it`,
+        "InvalidConfig",
+      );
+    return Object.fromEntries(
+      leaves.flatMap(([path, value]) => (typeof value === "object" ? [] : [[path.join("."), `${value as string}`]])),
+    );
+  }
+
+  #borrowed({ requiredSecrets }: Manifest, lenders: ReadonlyMap<string, Lender>): SecretValues {
+    const entries = requiredSecrets.map((entry) => {
+      const lender = lenders.get(entry.reference);
+      const value = dig(lender?.secrets, entry.key);
+      if (typeof value === "string" && value) return [borrowedKey(entry), value];
+      throw invalid(
+        `${this.#name} borrows ${borrowedKey(entry)}, and ${lender?.name} has no secret ${entry.key}`,
+        "SecretNotFound",
+      );
+    });
+    return Object.fromEntries(entries);
+  }
+
+  #isOpen(key: string): boolean {
+    const value = this.#stored()[key];
+    return value !== undefined && this.#file.get("made", this.#name, key) === digestOf(value);
+  }
+
+  /** Dots nest, unless the user has written the key in one piece. */
+  #set(key: string, value: string): void {
+    const path = this.#file.get("apps", this.#name, key) === undefined ? key.split(".") : [key];
+    this.#file.set(["apps", this.#name, ...path], value);
+  }
+
+  /** With the maps that it leaves empty. */
+  #remove(section: string, ...key: string[]): void {
+    const path = [section, this.#name, ...key];
+    do this.#file.delete(path);
+    while (path.pop() && path.length > 0 && Object.keys(this.#file.map(...path)).length === 0);
+  }
+}
+
+function without(values: SecretValues, secrets: readonly SecretDefault[]): SecretValues {
+  return Object.fromEntries(Object.entries(values).filter(([key]) => !secrets.some((secret) => secret.key === key)));
+}

@@ -1,0 +1,46 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { type Manifest, manifestFile, parseManifest } from "#shared/catalog/manifest.ts";
+import { type Package, readPackage, templateNames } from "#shared/catalog/package.ts";
+import { Failure } from "#shared/failure.ts";
+import { invalid } from "#shared/render/limits.ts";
+import { Tree } from "#shared/render/tree.ts";
+
+/** A template from the catalog in `directory`, or else from where an app's `source` says that it came. */
+export async function readTemplate(
+  name: string,
+  directory: string | undefined,
+  source?: string,
+): Promise<Package & { source: string }> {
+  const local = source?.startsWith("file:///") ? fileURLToPath(source) : undefined;
+  const root = directory ?? (local && dirname(local));
+  const tree = await openDirectory(root);
+  const found = await readPackage(tree, directory || !local ? name : basename(local));
+  return { ...found, source: pathToFileURL(join(resolve(root ?? ""), found.name)).href };
+}
+
+/** Every template's manifest, by its folder. One that does not parse is left out, with a warning. */
+export async function readManifests(
+  directory: string | undefined,
+  warn: (message: string) => void,
+): Promise<Map<string, Manifest>> {
+  const tree = await openDirectory(directory);
+  const manifests = new Map<string, Manifest>();
+  for (const name of await templateNames(tree)) {
+    const path = `${name}/${manifestFile}`;
+    try {
+      manifests.set(name, parseManifest(await tree.text(await tree.file(path)), path));
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      warn(`${name} is left out: ${error.message}`);
+    }
+  }
+  return manifests;
+}
+
+async function openDirectory(root: string | undefined): Promise<Tree> {
+  if (!root) throw invalid("name the catalog's folder with --directory, or in HOLDFAST_CATALOG", "NoCatalog");
+  return Tree.open(root).catch(() => {
+    throw invalid(`the catalog ${root} is not a folder: name it with --directory`, "NoCatalog");
+  });
+}

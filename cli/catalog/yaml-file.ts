@@ -1,0 +1,100 @@
+import { type Document, isCollection, isMap, isNode, isScalar, type Node, parseDocument } from "yaml";
+import { parseValues } from "#shared/catalog/manifest.ts";
+import { dig, isRecord, type JsonObject, sameJson } from "#shared/json.ts";
+import { invalid } from "#shared/render/limits.ts";
+import { toYaml } from "#shared/yaml/write.ts";
+
+type Path = readonly (string | number)[];
+
+/** A YAML map that a person also edits. A change keeps their comments, key order, quoting and indentation. */
+export class YamlFile {
+  readonly name: string;
+  #text: string;
+  #value: JsonObject;
+
+  constructor(name: string, text: string) {
+    this.name = name;
+    this.#text = text;
+    this.#value = this.#parse(text);
+  }
+
+  get text(): string {
+    return this.#text;
+  }
+
+  get(...path: Path): unknown {
+    return dig(this.#value, ...path);
+  }
+
+  /** The map at a path; empty where there is nothing. */
+  map(...path: string[]): JsonObject {
+    const value = this.get(...path) ?? {};
+    if (!isRecord(value)) throw invalid(`${this.name}: ${path.join(".")} must be a map of keys`, "InvalidConfig");
+    return value;
+  }
+
+  set(path: Path, value: unknown): void {
+    if (sameJson(this.get(...path), value) && this.get(...path) !== undefined) return;
+    this.#edit(path, (document) => put(document, path, value));
+  }
+
+  delete(path: Path): void {
+    if (this.get(...path) !== undefined) this.#edit(path, (document) => document.deleteIn(path));
+  }
+
+  #edit(path: Path, change: (document: Document) => void): void {
+    const document = syntaxOf(this.#text);
+    if (document.errors.length > 0) {
+      throw invalid(
+        `${this.name}:${document.errors[0]?.linePos?.[0].line}: indent this line, so that the file can be edited`,
+      );
+    }
+    path.forEach((_, length) => this.#open(document, path.slice(0, length)));
+    change(document);
+    const text = document.toString({ lineWidth: 0, ...layoutOf(this.#text) });
+    this.#value = this.#parse(text);
+    this.#text = text;
+  }
+
+  /** Makes sure of a collection to write into, where there is nothing, an alias, or a key that came by a merge. */
+  #open(document: Document, path: Path): void {
+    const value = this.get(...path);
+    if (!isCollection(document.getIn(path, true))) put(document, path, typeof value === "object" && value ? value : {});
+    const node = document.getIn(path, true);
+    if (isMap(node) && node.items.length === 0) node.flow = false;
+  }
+
+  #parse(text: string): JsonObject {
+    const value = parseValues(text, this.name) ?? {};
+    if (!isRecord(value)) throw invalid(`${this.name} must be a map of keys`, "InvalidConfig");
+    return value;
+  }
+}
+
+/** With every scalar still text, so that it is written back as it was. */
+function syntaxOf(text: string): Document {
+  return parseDocument(text, { schema: "failsafe", resolveKnownTags: false });
+}
+
+function put(document: Document, path: Path, value: unknown): void {
+  const old = document.getIn(path, true);
+  const node = syntaxOf(toYaml(value)).contents as Node;
+  if (isNode(old)) {
+    // A comment after a value moves above it when that value becomes a block.
+    const isBlock = isCollection(node) && isScalar(old);
+    node.comment = isBlock ? undefined : old.comment;
+    node.commentBefore = [old.commentBefore, isBlock && old.comment].filter(Boolean).join("\n") || undefined;
+    if ("anchor" in old && old.anchor) Object.assign(node, { anchor: old.anchor });
+  }
+  if (path.length === 0) document.contents = node;
+  else document.setIn(path, node);
+}
+
+function layoutOf(text: string): { indent: number; indentSeq: boolean; flowCollectionPadding: boolean } {
+  const code = text.replace(/^\s*#.*\n/gm, "");
+  return {
+    indent: /^( +)[^\s-]/m.exec(code)?.[1]?.length ?? 2,
+    indentSeq: !/^( *)[^\s-].*:\n\1- /m.test(code),
+    flowCollectionPadding: /: [[{] /.test(code),
+  };
+}

@@ -1,0 +1,151 @@
+import type { App } from "../api/app.ts";
+import type { CatalogSource } from "../api/app-catalog.ts";
+import type { Catalog } from "../api/catalog.ts";
+import { Failure } from "../failure.ts";
+import { dig, hashOf, type JsonObject } from "../json.ts";
+import { secretKind } from "../kube/kinds.ts";
+import type { ObjectRef } from "../kube/object.ts";
+import { invalid } from "../render/limits.ts";
+import type { Rendered } from "../render/rendered.ts";
+import { type Surroundings, scopeOf, unknownKeyWarnings } from "./config.ts";
+import { offThread } from "./jobs.ts";
+import {
+  borrowedKey,
+  checkReferences,
+  type Manifest,
+  manifestFile,
+  type Requirement,
+  type SecretDefault,
+  secretKeysOf,
+} from "./manifest.ts";
+import { buildObjects, secretNameOf } from "./objects.ts";
+import type { Package } from "./package.ts";
+
+/** The namespace of an App: in the cluster for the controller, and in files for `holdfast render`. */
+export interface Neighbourhood {
+  signal: AbortSignal;
+  /** Throws when the Catalog is missing. */
+  template(app: App, source: CatalogSource): Promise<{ catalog: Catalog; found: Package }>;
+  /** Throws when the App is missing. */
+  provider(name: string, requirement: Requirement): Promise<App>;
+}
+
+/** An App with its template read and its config resolved. */
+export interface Configured extends Surroundings {
+  app: App;
+  found: Package;
+  manifest: Manifest;
+  config: JsonObject;
+  providers: ReadonlyMap<string, App>;
+}
+
+/** How to fill the app's Secret when it is applied. It holds no secret value, so it can be recorded. */
+export interface Recipe {
+  own: SecretDefault[];
+  borrowed: { as: string; from: ObjectRef; key: string }[];
+  scope: JsonObject;
+}
+
+/** On the app's Secret as it is recorded. It is gone by the time the Secret is applied. */
+export const recipeAnnotation = "holdfast.dev/secret-recipe";
+
+export function configureApp(app: App, around: Neighbourhood): Promise<Configured> {
+  return configure(app, { around, done: new Map(), chain: [] });
+}
+
+/** Covers all that `renderConfigured` reads. */
+export function renderKeyOf(configured: Configured): string {
+  const { app, found, config } = configured;
+  return hashOf([app.spec.destination.namespace, found.name, [...found.files], config, recipeOf(configured)]);
+}
+
+export async function renderConfigured(
+  { app, found, manifest, config }: Configured,
+  signal: AbortSignal,
+): Promise<Rendered> {
+  const files = await offThread(signal, "renderFiles", found.files, config);
+  const { name } = app.metadata;
+  const { namespace } = app.spec.destination;
+  const built = await buildObjects(
+    files,
+    { name, namespace, template: found.name, secretKeys: secretKeysOf(manifest) },
+    signal,
+  );
+  return { ...built, warnings: [...unknownKeyWarnings(manifest.defaultConfig, config), ...built.warnings] };
+}
+
+export function recipeOf({ manifest, providers, config, shared, dependencies }: Configured): Recipe {
+  const own = manifest.defaultSecrets;
+  const borrowed = [...providers].flatMap(([reference, provider]) =>
+    manifest.requiredSecrets
+      .filter((entry) => entry.reference === reference)
+      .map((entry) => ({ as: borrowedKey(entry), from: secretOf(provider), key: entry.key })),
+  );
+  const readsConfig = own.some((secret) => secret.default?.includes("{{"));
+  return { own, borrowed, scope: readsConfig ? scopeOf({ shared, dependencies }, config) : {} };
+}
+
+export function secretOf({ metadata, spec }: App): ObjectRef {
+  return { ...secretKind, namespace: spec.destination.namespace, name: secretNameOf(metadata.name) };
+}
+
+interface Walk {
+  around: Neighbourhood;
+  done: Map<string, Configured>;
+  /** The Apps that led here. */
+  chain: readonly string[];
+}
+
+async function configure(app: App, walk: Walk): Promise<Configured> {
+  const { name } = app.metadata;
+  const { signal } = walk.around;
+  const source = app.spec.source.catalog;
+  if (!source) throw invalid(`its source is of type ${app.spec.source.type}, not Catalog`, "InvalidDependency");
+  const { catalog, found } = await walk.around.template(app, source);
+  const text = found.files.get(manifestFile) ?? "";
+  const manifest = await offThread(signal, "parseManifest", text, `${found.name}/${manifestFile}`);
+  checkReferences(manifest, source.requires ?? {}, "spec.source.catalog.requires");
+
+  const provided: [string, Configured][] = [];
+  for (const requirement of manifest.requires) {
+    const provider = (dig(source.requires, requirement.reference) as string | undefined) ?? requirement.name;
+    const configured = await configureProvider(provider, requirement, { ...walk, chain: [...walk.chain, name] });
+    checkFit(app, requirement, configured);
+    provided.push([requirement.reference, configured]);
+  }
+  const surroundings = {
+    shared: catalog.spec.config ?? {},
+    dependencies: Object.fromEntries(provided.map(([reference, { config }]) => [reference, config])),
+  };
+  const config = await offThread(signal, "resolveConfig", {
+    ...surroundings,
+    namespace: app.spec.destination.namespace,
+    defaults: manifest.defaultConfig,
+    values: await offThread(signal, "renderGiven", source.params ?? {}, surroundings),
+  });
+  const providers = new Map(provided.map(([reference, configured]) => [reference, configured.app]));
+  return { ...surroundings, app, found, manifest, config, providers };
+}
+
+async function configureProvider(name: string, requirement: Requirement, walk: Walk): Promise<Configured> {
+  if (walk.chain.includes(name)) {
+    throw invalid(`the Apps require one another: ${[...walk.chain, name].join(" -> ")}`, "DependencyCycle");
+  }
+  const configured =
+    walk.done.get(name) ??
+    (await configure(await walk.around.provider(name, requirement), walk).catch((error: unknown) => {
+      if (error instanceof Failure && error.reason !== "DependencyCycle")
+        error.message = `App ${name}: ${error.message}`;
+      throw error;
+    }));
+  walk.done.set(name, configured);
+  return configured;
+}
+
+function checkFit(app: App, { name, reference }: Requirement, { app: provider, manifest, found }: Configured): void {
+  const refuse = (cause: string) =>
+    invalid(`App ${provider.metadata.name} cannot be the dependency ${reference}: ${cause}`, "InvalidDependency");
+  const type = manifest.is ?? found.name;
+  if (type !== name) throw refuse(`it is a ${type}, and the template needs a ${name}`);
+  if (provider.spec.destination.cluster !== app.spec.destination.cluster) throw refuse("it runs in another cluster");
+}

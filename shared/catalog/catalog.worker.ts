@@ -1,0 +1,4 @@
+import { serve } from "../offload.ts";
+import { type Call, jobs } from "./jobs.ts";
+
+serve(({ job, args }: Call) => Reflect.apply(jobs[job], undefined, args));

@@ -1,0 +1,98 @@
+import { Failure } from "../failure.ts";
+import { dig, isRecord, type JsonObject } from "../json.ts";
+import { invalid } from "../render/limits.ts";
+import { TemplateError } from "../template/error.ts";
+import type { Functions } from "../template/function.ts";
+import { gomplateDialect } from "../template/gomplate.ts";
+import { Template } from "../template/template.ts";
+import { manifestFile } from "./manifest.ts";
+import type { Files } from "./package.ts";
+
+/** What a manifest's templates can read, apart from the app's own values. */
+export interface Surroundings {
+  /** `cloud`, `cluster`, `operator` and whatever else all apps share. */
+  shared: JsonObject;
+  /** The config of each dependency, by reference. */
+  dependencies: Record<string, JsonObject>;
+}
+
+export interface ConfigInput extends Surroundings {
+  namespace: string;
+  defaults: JsonObject;
+  /** Values that replace defaults, taken as they are. A null leaves the default in place. */
+  values: JsonObject;
+}
+
+const onlyAField = /^\s*\{\{-?\s*\.([\w.]+)\s*-?\}\}\s*$/;
+
+export function isTemplate(value: unknown): boolean {
+  return Array.isArray(value)
+    ? JSON.stringify(value).includes("{{")
+    : typeof value === "string" && value.includes("{{");
+}
+
+export function scopeOf({ shared, dependencies }: Surroundings, app: JsonObject): JsonObject {
+  return { ...shared, apps: dependencies, app, secrets: undefined };
+}
+
+/** An app's whole config. Each default sees the top-level keys before it, with the user's values already in place. */
+export function resolveConfig({ defaults, values, namespace, ...surroundings }: ConfigInput): JsonObject {
+  if ((values.namespace ?? namespace) !== namespace) {
+    throw invalid(`the config key namespace must be ${namespace}, which is where the app is deployed`, "InvalidConfig");
+  }
+  const own = "namespace" in defaults ? { ...values, namespace } : values;
+  const config = new Map<string, unknown>();
+  for (const key of keysOf(defaults, own)) {
+    const scope = scopeOf(surroundings, Object.fromEntries(config));
+    config.set(key, resolveValue(dig(defaults, key), dig(own, key), key, scope));
+  }
+  return Object.fromEntries(config);
+}
+
+/** Values that a user supplied with the app. They may be templates, which see no `.app`. */
+export function renderGiven(given: JsonObject, surroundings: Surroundings): JsonObject {
+  return resolveValue(given, undefined, "", scopeOf(surroundings, {})) as JsonObject;
+}
+
+/** A key with no default is allowed, since a file may read it, but it is more often a slip of the hand. */
+export function unknownKeyWarnings(defaults: JsonObject, values: JsonObject): string[] {
+  const unknown = Object.keys(values).filter((key) => !Object.hasOwn(defaults, key));
+  return unknown.map((key) => `the template has no default for the config key ${key}: check its spelling`);
+}
+
+/** Every file but the manifest. They see the app's config and nothing else. */
+export function renderFiles(files: Files, config: JsonObject): Files {
+  const templates = [...files].filter(([name]) => name !== manifestFile);
+  return new Map(templates.map(([name, text]) => [name, render(text, config, `failed to compile ${name}`)]));
+}
+
+export function render(text: string, data: JsonObject, failure: string, extra?: Functions): string {
+  try {
+    return new Template(text, gomplateDialect(extra)).render(data);
+  } catch (error) {
+    if (!(error instanceof TemplateError)) throw error;
+    throw new Failure(error.reason, `${failure}: ${error.message}`, { retry: false });
+  }
+}
+
+function resolveValue(fallback: unknown, value: unknown, path: string, scope: JsonObject): unknown {
+  if (isRecord(fallback) && (value == null || isRecord(value))) {
+    const entries = keysOf(fallback, value ?? {}).map((key) => [
+      key,
+      resolveValue(dig(fallback, key), dig(value, key), path ? `${path}.${key}` : key, scope),
+    ]);
+    return Object.fromEntries(entries);
+  }
+  if (value != null) return value;
+  if (Array.isArray(fallback)) return fallback.map((item, i) => resolveValue(item, undefined, `${path}[${i}]`, scope));
+  if (typeof fallback !== "string" || !isTemplate(fallback)) return fallback ?? null;
+  const text = render(fallback, scope, `failed to process config key ${path}`).trim();
+  // A template that only names a value takes over its type, so a list stays a list.
+  const named = onlyAField.exec(fallback)?.[1];
+  const source = named && dig(scope, ...named.split("."));
+  return source == null || typeof source === "string" ? text : source;
+}
+
+function keysOf(...maps: object[]): string[] {
+  return [...new Set(maps.flatMap((map) => Object.keys(map)))];
+}

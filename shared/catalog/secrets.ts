@@ -1,0 +1,52 @@
+import type { JsonObject } from "../json.ts";
+import { fn } from "../template/function.ts";
+import { randomAlphanumeric } from "../template/gomplate.ts";
+import { render } from "./config.ts";
+import type { SecretDefault } from "./manifest.ts";
+import { nested } from "./paths.ts";
+
+export type SecretValues = Record<string, string>;
+
+const generatedLength = 32;
+const random = { "random.AlphaNum": fn(["int"], randomAlphanumeric) };
+
+/** Whether its value is drawn by chance, and so cannot be made a second time. */
+export function isGenerated({ default: text }: SecretDefault): boolean {
+  return !text || (text.includes("{{") && text.includes("random.AlphaNum"));
+}
+
+/** Whether its value is computed from other values, and follows them. */
+export function isDerived(secret: SecretDefault): boolean {
+  return !isGenerated(secret) && Boolean(secret.default?.includes("{{"));
+}
+
+/** An app's own secrets, in order. A stored value always stands, so a caller leaves out those that are to follow. */
+export function resolveSecrets(
+  defaults: readonly SecretDefault[],
+  stored: SecretValues,
+  scope: JsonObject,
+): SecretValues {
+  const known = new Map(Object.entries(stored).filter(([, value]) => value !== ""));
+  for (const secret of defaults) {
+    if (!known.has(secret.key)) known.set(secret.key, make(secret, known, scope));
+  }
+  return Object.fromEntries(defaults.map(({ key }) => [key, known.get(key) ?? ""]));
+}
+
+function make({ key, default: text }: SecretDefault, known: Map<string, string>, scope: JsonObject): string {
+  if (!text) return randomAlphanumeric(generatedLength);
+  if (!text.includes("{{")) return text;
+  const secrets = nested([...known].map(([name, value]) => [name.split("."), value]));
+  const failure = `failed to compile secret template for ${key}`;
+  try {
+    return render(text, { ...scope, secrets }, failure, random).trim();
+  } catch (error) {
+    // `fail` and `required` print what the template hands them.
+    if (error instanceof Error) error.message = [...known.values()].reduce(masked, error.message);
+    throw error;
+  }
+}
+
+function masked(message: string, secret: string): string {
+  return secret ? message.replaceAll(secret, "***") : message;
+}
