@@ -2254,6 +2254,103 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: catalogs.holdfast.dev
+  labels:
+    app.kubernetes.io/part-of: holdfast
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: holdfast.dev
+  names:
+    kind: Catalog
+    listKind: CatalogList
+    plural: catalogs
+    singular: catalog
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Repository
+          type: string
+          jsonPath: .spec.git.repoURL
+        - name: Branch
+          type: string
+          jsonPath: .spec.git.branch
+        - name: Ref
+          type: string
+          jsonPath: .spec.git.ref
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A Catalog is a repository of templates, from which the Apps of its namespace are made.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What is wanted.
+              type: object
+              properties:
+                git:
+                  type: object
+                  properties:
+                    repoURL:
+                      type: string
+                      minLength: 1
+                      maxLength: 2048
+                      description: The repository, as https://, ssh:// or user@host:path.
+                    branch:
+                      default: main
+                      description: The branch to follow.
+                      type: string
+                      maxLength: 255
+                    ref:
+                      description: A branch, tag or commit to follow in place of branch.
+                      type: string
+                      maxLength: 255
+                    secretRef:
+                      description: A Secret with token (and username), or ssh-privatekey and known_hosts (and passphrase), and ca.crt.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    path:
+                      default: "."
+                      description: The folder that holds one folder for each template.
+                      type: string
+                      maxLength: 4096
+                  required:
+                    - repoURL
+                  x-kubernetes-validations:
+                    - rule: "!has(self.ref) || self.branch == 'main'"
+                      message: set ref or branch, not both
+                  description: Where the templates are.
+                config:
+                  description: "What the defaults of every template can read: cloud, cluster and operator."
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+              required:
+                - git
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: secretstores.holdfast.dev
   labels:
     app.kubernetes.io/part-of: holdfast
@@ -2552,6 +2649,14 @@ rules:
   - apiGroups:
       - holdfast.dev
     resources:
+      - catalogs
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - holdfast.dev
+    resources:
       - secretstores
     verbs:
       - get
@@ -2628,6 +2733,7 @@ rules:
   - apiGroups:
       - holdfast.dev
     resources:
+      - catalogs
       - secretstores
       - sourcepolicies
     verbs:
@@ -2673,6 +2779,7 @@ rules:
   - apiGroups:
       - holdfast.dev
     resources:
+      - catalogs
       - secretstores
       - sourcepolicies
     verbs:
@@ -2710,6 +2817,7 @@ rules:
   - apiGroups:
       - holdfast.dev
     resources:
+      - catalogs
       - secretstores
     verbs:
       - create
@@ -2746,6 +2854,7 @@ rules:
   - apiGroups:
       - holdfast.dev
     resources:
+      - catalogs
       - secretstores
       - sourcepolicies
     verbs:
@@ -3219,6 +3328,54 @@ webhooks:
           - v1alpha1
         resources:
           - configs
+        operations:
+          - CREATE
+          - UPDATE
+    matchConditions:
+      - name: not-only-a-finalizer-removed
+        expression: request.operation != 'UPDATE' || !(size(object.metadata.?finalizers.orValue([])) < size(oldObject.metadata.?finalizers.orValue([])) && object.metadata.?finalizers.orValue([]).all(name, name in oldObject.metadata.finalizers) && object.?spec == oldObject.?spec && object.?metadata.?labels == oldObject.?metadata.?labels && object.?metadata.?annotations == oldObject.?metadata.?annotations && object.?metadata.?ownerReferences == oldObject.?metadata.?ownerReferences)
+  - name: vcatalog.holdfast.dev
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        namespace: "holdfast-system"
+        name: holdfast-webhook
+        path: /validate-holdfast-dev-v1alpha1-catalog
+    rules:
+      - apiGroups:
+          - holdfast.dev
+        apiVersions:
+          - v1alpha1
+        resources:
+          - catalogs
+        operations:
+          - CREATE
+          - UPDATE
+    matchConditions:
+      - name: not-only-a-finalizer-removed
+        expression: request.operation != 'UPDATE' || !(size(object.metadata.?finalizers.orValue([])) < size(oldObject.metadata.?finalizers.orValue([])) && object.metadata.?finalizers.orValue([]).all(name, name in oldObject.metadata.finalizers) && object.?spec == oldObject.?spec && object.?metadata.?labels == oldObject.?metadata.?labels && object.?metadata.?annotations == oldObject.?metadata.?annotations && object.?metadata.?ownerReferences == oldObject.?metadata.?ownerReferences)
+  - name: vsecretstore.holdfast.dev
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        namespace: "holdfast-system"
+        name: holdfast-webhook
+        path: /validate-holdfast-dev-v1alpha1-secretstore
+    rules:
+      - apiGroups:
+          - holdfast.dev
+        apiVersions:
+          - v1alpha1
+        resources:
+          - secretstores
         operations:
           - CREATE
           - UPDATE

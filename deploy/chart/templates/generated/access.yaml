@@ -60,6 +60,14 @@ rules:
   - apiGroups:
       - holdfast.dev
     resources:
+      - catalogs
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - holdfast.dev
+    resources:
       - secretstores
     verbs:
       - get
@@ -220,6 +228,7 @@ rules:
   - apiGroups:
       - holdfast.dev
     resources:
+      - catalogs
       - secretstores
       - sourcepolicies
     verbs:
@@ -265,6 +274,7 @@ rules:
   - apiGroups:
       - holdfast.dev
     resources:
+      - catalogs
       - secretstores
       - sourcepolicies
     verbs:
@@ -302,6 +312,7 @@ rules:
   - apiGroups:
       - holdfast.dev
     resources:
+      - catalogs
       - secretstores
     verbs:
       - create
@@ -338,6 +349,7 @@ rules:
   - apiGroups:
       - holdfast.dev
     resources:
+      - catalogs
       - secretstores
       - sourcepolicies
     verbs:
