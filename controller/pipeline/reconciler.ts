@@ -138,7 +138,9 @@ export class Reconciler<R extends Deployable, P extends Plan> {
     if (metadata.finalizers?.includes("orphan")) return "it was deleted with --cascade=orphan";
     const fieldSelector = `metadata.name=${crdName(this.#options.kind.definition)}`;
     const [crd] = await this.#client.list(crdKind, { fieldSelector, metadataOnly: true });
-    return !crd || crd.metadata.deletionTimestamp ? "Holdfast is being uninstalled" : undefined;
+    const home = await this.#client.get({ ...namespaceKind, name: this.#options.controller.flags.namespace });
+    const uninstalling = [crd, home].some((part) => !part || part.metadata.deletionTimestamp);
+    return uninstalling ? "Holdfast is being uninstalled" : undefined;
   }
 
   /** A pass that broke off leaves memory ahead of the records, so the next one starts from what is stored. */

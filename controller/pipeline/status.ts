@@ -107,7 +107,8 @@ function verdictOf(
   return { state: "ready", reason: "Synced", message: `applied ${revision}${left}` };
 }
 
-function failed({ reason, message, retryAt, overdue }: RecordedFailure): Verdict {
+function failed({ reason, message, retryAt, overdue, passing }: RecordedFailure): Verdict {
+  if (passing) return { state: "working", reason, message };
   return { state: retryAt !== undefined || overdue ? "retrying" : "stalled", reason, message };
 }
 

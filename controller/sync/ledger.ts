@@ -149,6 +149,9 @@ export interface RecordedFailure {
   startOver?: boolean;
 }
 
+/** Stands for the `objectHash` of the run that deletes everything. */
+export const deletion = "deletion";
+
 export function emptyLedger(): Ledger {
   return { inventory: [], installed: [], history: [], handled: [], notices: [] };
 }

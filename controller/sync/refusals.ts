@@ -57,7 +57,7 @@ export function combined(failures: readonly Failure[]): Failure | undefined {
 function isRefusal(error: unknown): boolean {
   if (error instanceof UnknownKindError || isApiError(error, 400, 403, 404, 405, 413, 415, 422)) return true;
   // A field of the wrong name or type comes back as a 500.
-  return isApiError(error, 500) && /failed to create typed (patch|live) object/.test(error.message);
+  return isApiError(error, 500) && /failed to (create typed \w+|convert new) object/.test(error.message);
 }
 
 /** The API server and webhooks quote what they refuse, in whole or in part. */

@@ -2,7 +2,7 @@ import { asFailure, Failure } from "#shared/failure.ts";
 import { isApiError } from "#shared/kube/errors.ts";
 import { applyBatch } from "./apply.ts";
 import { RecordsLost, RecordsUnsaved } from "./journal.ts";
-import { type Attempt, installedModule, type ModuleRun, type RecordedFailure, type Run } from "./ledger.ts";
+import { type Attempt, deletion, installedModule, type ModuleRun, type RecordedFailure, type Run } from "./ledger.ts";
 import { remove } from "./prune.ts";
 import { retryDelay } from "./render.ts";
 import { newRunId, rolloutOf, Unhealthy } from "./rollout.ts";
@@ -24,7 +24,7 @@ export function failureOf(session: Session, attempt: Attempt, error: unknown): R
   const failure = asFailure(error, "ApplyFailed");
   const { reason, message } = failure;
   // Without automation, a sync that has been answered as failed is over.
-  const goesOn = session.policy.automated || attempt.failure?.overdue;
+  const goesOn = session.policy.automated || attempt.failure?.overdue || session.ledger.run?.objectHash === deletion;
   if (error instanceof Unhealthy) return { reason, message, overdue: goesOn || !session.ledger.request };
   const passing = ++attempt.tries < passingTries && !(error instanceof Failure);
   // Somebody wrote between our read and our write, which a new read settles.

@@ -1,7 +1,7 @@
 import { asFailure } from "#shared/failure.ts";
 import { nameOf } from "#shared/kube/object.ts";
 import { listSome } from "#shared/text.ts";
-import { type Ledger, type ModuleRun, type Run, recordedPart } from "./ledger.ts";
+import { deletion, type Ledger, type ModuleRun, type Run, recordedPart } from "./ledger.ts";
 import { release, remove } from "./prune.ts";
 import { newRunId } from "./rollout.ts";
 import { advanceModules, type Progress } from "./run.ts";
@@ -14,8 +14,6 @@ export interface TeardownOptions {
   /** The resource's namespace is going, and with it the account and the credentials. What cannot be done is left. */
   lastChance: boolean;
 }
-
-const deletion = "deletion";
 
 /** Deletes or lets go of everything that a resource owns. `settled` means that its finalizer may go. */
 export async function tearDown(session: Session, { orphan, lastChance }: TeardownOptions): Promise<Progress> {

@@ -1,0 +1,192 @@
+import fc from "fast-check";
+import { beforeAll, expect, it } from "vitest";
+import { eventually, type LocalCluster, startCluster } from "./support/index.ts";
+import { configMap, type GitApp, gitApp } from "./support/sync.ts";
+
+const configMaps = { apiVersion: "v1", kind: "ConfigMap" };
+const lease = {
+  apiVersion: "coordination.k8s.io/v1",
+  kind: "Lease",
+  namespace: "holdfast-system",
+  name: "holdfast-controller",
+};
+
+let cluster: LocalCluster;
+beforeAll(async () => {
+  cluster = await startCluster({ workloads: false, webhook: false, audit: true, controller: ["--lease-duration=4s"] });
+});
+
+/** A controller that has lost its Lease exits, and here nothing would start it again. */
+async function restartController(how: "stop" | "kill", meanwhile?: () => Promise<unknown>) {
+  await cluster.controller[how]();
+  await meanwhile?.();
+  await cluster.client.delete(lease);
+  await cluster.controller.start();
+}
+
+const dataByName = async ({ namespace }: GitApp) =>
+  Object.fromEntries(
+    (await cluster.client.list(configMaps, { namespace })).map(({ metadata, data }) => [metadata.name, data]),
+  );
+
+const writesTo = async ({ namespace }: GitApp) =>
+  (await cluster.audit()).filter(
+    ({ objectRef, requestURI }) =>
+      objectRef?.namespace === namespace && objectRef.resource === "configmaps" && !requestURI.includes("dryRun"),
+  );
+
+it("writes nothing after a restart", async () => {
+  const hook = configMap("hook", {}, { annotations: { "holdfast.dev/hook": "PreSync" } });
+  const shop = await gitApp(
+    { "all.yaml": [configMap("a"), hook] },
+    { operation: { kind: "Sync", initiatedAt: "2030-01-01T00:00:00Z" } },
+    { cluster },
+  );
+  const { status } = await shop.ready();
+  const before = (await writesTo(shop)).length;
+  await restartController("stop");
+  expect((await shop.refresh()).status).toEqual({ ...status, lastHandledRefresh: expect.any(String) });
+  expect(await writesTo(shop)).toHaveLength(before);
+});
+
+it("adopts by the mark when its records are lost, prunes nothing, and says so", async () => {
+  const hook = configMap("hook", {}, { annotations: { "holdfast.dev/hook": "PreSync" } });
+  const same = await gitApp(
+    { "all.yaml": [configMap("a"), hook] },
+    { operation: { kind: "Sync", initiatedAt: "2030-01-01T00:00:00Z" } },
+    { cluster },
+  );
+  const moved = await gitApp({ "a.yaml": configMap("a"), "b.yaml": configMap("b") }, {}, { cluster });
+  await Promise.all([same.ready(), moved.ready()]);
+  const before = (await writesTo(same)).length;
+  let commit = "";
+  await restartController("stop", async () => {
+    await cluster.kubectl(["delete", "secrets", "-n", "holdfast-system", "-l", "holdfast.dev/record", "--wait=false"]);
+    commit = await moved.repo.commit({ "a.yaml": configMap("a", { key: "new" }), "b.yaml": null });
+  });
+
+  const { status } = await same.until(({ warnings }) => warnings?.[0].includes("records were lost"));
+  expect(status).toMatchObject({ syncStatus: "Synced", resourceCount: 1, operationState: { phase: "Succeeded" } });
+  expect(await writesTo(same)).toHaveLength(before);
+
+  expect((await moved.ready(commit)).status.warnings[0]).toContain("are not pruned");
+  expect(await dataByName(moved)).toEqual({ a: { key: "new" }, b: { key: "value" } });
+  await moved.ready(await moved.commit({ "a.yaml": null, "c.yaml": configMap("c") }));
+  expect(Object.keys(await dataByName(moved))).toEqual(["b", "c"]);
+});
+
+const name = fc.constantFrom("a", "b", "c", "d", "e", "f");
+const content = fc.dictionary(
+  name,
+  fc.record({ value: fc.constantFrom("1", "2", "3"), wave: fc.constantFrom("0", "1") }),
+  { minKeys: 1 },
+);
+const step = fc.oneof(
+  { weight: 4, arbitrary: fc.record({ do: fc.constant("commit"), content }) },
+  {
+    weight: 2,
+    arbitrary: fc.record({ do: fc.constant("break"), content, how: fc.constantFrom("syntax", "refused", "conflict") }),
+  },
+  { weight: 3, arbitrary: fc.record({ do: fc.constantFrom("edit", "delete"), name }) },
+  { weight: 1, arbitrary: fc.record({ do: fc.constant("outage") }) },
+);
+
+it("always ends equal to the last good render, with nothing orphaned and nothing foreign deleted", async () => {
+  const [rounds, stepsPerRound] = [4, 3];
+  const seed = Number(process.env.HOLDFAST_SEED ?? 20261225);
+  const stories = fc.sample(fc.array(step, { minLength: rounds * stepsPerRound, maxLength: rounds * stepsPerRound }), {
+    seed,
+    numRuns: 6,
+  });
+  const policy = { interval: "1h", syncPolicy: { selfHeal: true } };
+  const apps = await Promise.all(
+    stories.map(() => gitApp({ "all.yaml": configMap("a", { value: "0" }) }, policy, { cluster })),
+  );
+  for (const shop of apps) {
+    const annotations = { "holdfast.dev/owner": "App elsewhere/other" };
+    await cluster.client.create(
+      configMap("foreign", {}, { namespace: shop.namespace, labels: { "holdfast.dev/managed": "true" }, annotations }),
+    );
+  }
+  const expected: Record<string, object>[] = apps.map(() => ({ a: { value: "0" } }));
+  await Promise.all(apps.map((shop) => shop.ready()));
+
+  async function play(shop: GitApp, index: number, action: any) {
+    const nudge = () =>
+      cluster.client.patch(shop.ref, { metadata: { annotations: { "holdfast.dev/refresh": String(Math.random()) } } });
+    const wanted = Object.entries<any>(action.content ?? {});
+    const objects = wanted.map(([key, { value, wave }]) =>
+      configMap(key, { value }, { annotations: { "holdfast.dev/sync-wave": wave } }),
+    );
+    const first = { annotations: { "holdfast.dev/sync-wave": "-1" } };
+    const flaws: any = {
+      syntax: "a: [",
+      refused: configMap("Not Valid", {}, first),
+      conflict: configMap("foreign", {}, first),
+    };
+    if (action.do === "edit") await shop.edit("ConfigMap", action.name, { data: { value: "edited" } }).catch(() => {});
+    if (action.do === "delete") await shop.remove("ConfigMap", action.name);
+    if (action.do === "outage") await shop.repo.serve({ down: true }).then(nudge);
+    if (action.do === "break")
+      await shop.repo.commit({ "all.yaml": objects, "flaw.yaml": flaws[action.how] }).then(nudge);
+    if (action.do !== "commit") return;
+    await shop.repo.serve({});
+    await shop.repo.commit({ "all.yaml": objects, "flaw.yaml": "# mended\n" }).then(nudge);
+    expected[index] = Object.fromEntries(wanted.map(([key, { value }]) => [key, { value }]));
+    return shop.repo.head();
+  }
+
+  // A commit counts as a good render only once it has been seen, so each waits for that before a flaw may follow it.
+  const unseen: (string | undefined)[] = [];
+  for (let round = 0; round < rounds; round++) {
+    await Promise.all(
+      apps.map(async (shop, index) => {
+        for (const action of stories[index]!.slice(round * stepsPerRound, (round + 1) * stepsPerRound)) {
+          if ((action.do === "break" || action.do === "outage") && unseen[index]) await shop.ready(unseen[index]);
+          const commit = await play(shop, index, action);
+          if (action.do !== "edit" && action.do !== "delete") unseen[index] = commit;
+        }
+      }),
+    );
+    await restartController("kill");
+  }
+  for (const [index, shop] of apps.entries()) {
+    await expect
+      .poll(() => dataByName(shop), { message: `seed ${seed}: ${JSON.stringify(stories[index])}` })
+      .toEqual({ ...expected[index], foreign: undefined });
+    expect(await shop.object("ConfigMap", "foreign")).toBeDefined();
+  }
+});
+
+it("hands over to a standby on shutdown, and exits when it finds its Lease gone", async () => {
+  const shop = await gitApp({ "a.yaml": configMap("a") }, {}, { cluster });
+  await shop.ready();
+  const [first, second] = [cluster.controller, await cluster.addReplica("controller")];
+  const leads = async (replica: typeof first) => /^holdfast_leader 1/m.test(await replica.metrics());
+  expect([await leads(first), await leads(second)]).toEqual([true, false]);
+  expect(await first.stop()).toBe(0);
+  await shop.ready(await shop.commit({ "b.yaml": configMap("b") }));
+
+  await first.start();
+  second.signal("SIGSTOP");
+  await eventually(() => leads(first));
+  second.signal("SIGCONT");
+  await eventually(() => second.pid === undefined);
+  expect(second.logs()).toContain("lost the Lease");
+  await shop.ready(await shop.commit({ "c.yaml": configMap("c") }));
+});
+
+it("splits resources among shards, and an App that changes shard keeps its objects", async () => {
+  const shop = await gitApp({ "a.yaml": configMap("a"), "b.yaml": configMap("b") }, {}, { cluster });
+  await shop.ready();
+  const { uid } = (await shop.object("ConfigMap", "a")).metadata;
+  const east = await cluster.addReplica("controller", ["--shard=east"]);
+  await cluster.client.patch(shop.ref, { metadata: { labels: { "holdfast.dev/shard": "east" } } });
+  const commit = await shop.commit({ "b.yaml": null });
+  expect((await shop.ready(commit)).status.history).toHaveLength(2);
+  expect(Object.keys(await dataByName(shop))).toEqual(["a"]);
+  expect((await shop.object("ConfigMap", "a")).metadata.uid).toBe(uid);
+  expect(east.logs()).toContain(`applied ${commit}`);
+  expect(cluster.controller.logs()).not.toContain(`"namespace":"${shop.namespace}","name":"shop","reason":"Pruned"`);
+  expect(await cluster.client.get({ ...lease, name: "holdfast-controller-east" })).toBeDefined();
+});
