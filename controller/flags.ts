@@ -1,8 +1,10 @@
 import { tmpdir } from "node:os";
 import type { Command } from "commander";
 import { countFlag, durationOption, namespaceFlag, type ServiceFlags, serviceCommand } from "#shared/service/flags.ts";
+import { type HttpFlags, withHttpFlags } from "./http/flags.ts";
+import { type ServerFlags, withServerFlags } from "./kinds/app/clusters/flags.ts";
 
-export interface ControllerFlags extends ServiceFlags {
+export interface ControllerFlags extends ServiceFlags, HttpFlags, ServerFlags {
   cacheDir: string;
   workers: number;
   leaseDuration: number;
@@ -10,7 +12,8 @@ export interface ControllerFlags extends ServiceFlags {
 }
 
 export function controllerCommand(): Command {
-  return serviceCommand("holdfast-controller", "Keeps the cluster equal to its sources.")
+  const command = serviceCommand("holdfast-controller", "Keeps the cluster equal to its sources.");
+  return withServerFlags(withHttpFlags(command))
     .option("--cache-dir <folder>", "where fetched sources are kept", tmpdir())
     .option("--workers <count>", "how many resources of a kind are worked on at once", countFlag, 16)
     .addOption(durationOption("--lease-duration", "how long a silent leader keeps its place", "15s"))

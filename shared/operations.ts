@@ -10,10 +10,17 @@ import { refOf } from "./kube/object.ts";
 export type OperationRequest = Omit<Operation, "initiatedAt" | "overrideFreeze"> & {
   /** For Rollback: run even if the resource is frozen, and leave it frozen. */
   freeze?: boolean;
+  /** Be refused with 422 if the spec has changed since the resource was read. */
+  ifUnchanged?: boolean;
 };
 
 /** Not `holdfast`, or the engine would take these fields for its own where one App deploys another. */
 const manager = "holdfast-operations";
+
+/** Whether the controller asked for it on a signed push. The webhook lets nobody else sign so. */
+export function isPush({ triggeredBy = "" }: Pick<Operation, "triggeredBy">): boolean {
+  return /^webhook:(github|gitlab)$/.test(triggeredBy);
+}
 
 /** Writes the operation, and returns the resource as stored. */
 export function requestOperation(
@@ -21,7 +28,7 @@ export function requestOperation(
   resource: Deployable,
   request: OperationRequest,
 ): Promise<Deployable> {
-  const { freeze, id = randomUUID(), ...fields } = request;
+  const { freeze, ifUnchanged, id = randomUUID(), ...fields } = request;
   const operation: Operation = {
     ...fields,
     id,
@@ -30,6 +37,7 @@ export function requestOperation(
   };
   // A merge patch would leave the last operation's revision or hash on this one. One write leaves no gap for an automated sync.
   const patch = [
+    ...(ifUnchanged ? [{ op: "test", path: "/metadata/generation", value: resource.metadata.generation }] : []),
     { op: "add", path: "/spec/operation", value: operation },
     ...(freeze ? [{ op: "add", path: "/spec/freeze", value: true }] : []),
   ];

@@ -1,5 +1,6 @@
 import type { Server } from "node:https";
 import type { Logger } from "pino";
+import { controllerName } from "#shared/api/installation.ts";
 import { pause } from "#shared/async.ts";
 import { Issuer } from "#shared/certificates/issuer.ts";
 import { fingerprintOf, pemPairOf } from "#shared/certificates/x509.ts";
@@ -8,7 +9,6 @@ import { Informer } from "#shared/kube/informer.ts";
 import { type Secret, secretKind } from "#shared/kube/kinds.ts";
 
 const secretName = "holdfast-api-tls";
-const serviceName = "holdfast-controller";
 const dayMs = 86_400_000;
 const lifetimes = { certificateLifetime: 90 * dayMs, caLifetime: 3650 * dayMs };
 const passMs = 60_000;
@@ -29,7 +29,7 @@ export class ApiCertificate {
   constructor({ client, flags: { namespace, apiTlsSan = [] }, log }: ApiCertificateOptions) {
     const ref = { ...secretKind, namespace, name: secretName };
     // localhost is for `kubectl port-forward`.
-    const names = [`${serviceName}.${namespace}.svc`, "localhost", "127.0.0.1", ...apiTlsSan];
+    const names = [`${controllerName}.${namespace}.svc`, "localhost", "127.0.0.1", ...apiTlsSan];
     this.#secrets = new Informer(client, secretKind, { namespace, fieldSelector: `metadata.name=${secretName}` });
     this.#issuer = new Issuer({ client, ref, names, flags: lifetimes, secrets: this.#secrets, log });
     this.#log = log;

@@ -10,7 +10,13 @@ interface Problem {
 }
 
 /** A `Failure` with one of these reasons is the caller's to mend. */
-const codes: Record<string, number> = { BadRequest: 400, Unauthorized: 401, NotFound: 404, TooManyRequests: 429 };
+const codes: Record<string, number> = {
+  BadRequest: 400,
+  Unauthorized: 401,
+  NotFound: 404,
+  TooLarge: 413,
+  TooManyRequests: 429,
+};
 
 /** Serves the routes, and answers every error as `{reason, message}`. `paths` is told to whoever asks for another. */
 export function jsonService(routes: Router, paths: string, log: Logger): Express {

@@ -1,9 +1,11 @@
 import type { Controller, Duty } from "../context.ts";
+import { notifier } from "../notifications/notifier.ts";
+import { auditFreezes } from "../pipeline/audit.ts";
 import { Pipeline } from "../pipeline/pipeline.ts";
 import { appKind } from "./app/app.ts";
 
 /** Everything that the leader does. */
 export function dutiesOf(controller: Controller): Duty[] {
   const pipeline = new Pipeline(controller);
-  return [pipeline.housekeeping(), pipeline.serve(appKind(controller))];
+  return [pipeline.housekeeping(), auditFreezes(controller), notifier(controller), pipeline.serve(appKind(controller))];
 }

@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { Failure } from "#shared/failure.ts";
 import { dig } from "#shared/json.ts";
+import { clip } from "#shared/text.ts";
 import { guardedLookup, unreachable } from "../egress.ts";
-import { clip, type Message, peerNames } from "./formats.ts";
+import { type Message, peerNames } from "./formats.ts";
 import { badSettings, type Recipient, sendTimeoutMs } from "./recipient.ts";
 
 interface Smtp {

@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import type { Channel } from "#shared/api/app-notifications.ts";
 import type { JsonObject } from "#shared/json.ts";
+import { clip } from "#shared/text.ts";
 import type { Notice } from "./notice.ts";
 
 export interface Message extends Notice {
@@ -46,8 +47,4 @@ export const formats: Record<HookChannel, (message: Message) => JsonObject> = {
 /** The body has an id and a time, so a receiver can also refuse one that is played again. */
 export function signatureOf(body: string, token: string): string {
   return `sha256=${createHmac("sha256", token).update(body).digest("hex")}`;
-}
-
-export function clip(text: string, most: number): string {
-  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
 }

@@ -1,6 +1,7 @@
 import type { App, AppStatus } from "#shared/api/app.ts";
 import type { Notifications } from "#shared/api/app-notifications.ts";
 import { hashOf } from "#shared/json.ts";
+import { isPush } from "#shared/operations.ts";
 
 export type NoticeEvent = "SyncSucceeded" | "SyncFailed" | "HealthDegraded" | "ApprovalRequired";
 
@@ -23,62 +24,96 @@ export interface Notice {
 
 /** A state that is worth a message. While its `key` stays the same, it is the same state. */
 interface State extends Partial<Pick<Notice, "revision" | "message" | "triggeredBy">> {
-  key: unknown;
+  key: string;
+  /** Another message tells of it. */
+  covered?: boolean;
 }
 
 interface Subject {
-  isWanted(settings: Notifications): boolean | undefined;
+  event: NoticeEvent;
   stateOf(status: AppStatus): State | undefined;
-  /** Follows "App namespace/name". */
-  headline: string;
+  /** A state can drop out of sight without having ended, as between retries or between the crashes of a pod. */
+  isOver?(status: AppStatus): boolean;
 }
 
-const subjects: Record<NoticeEvent, Subject> = {
-  SyncSucceeded: {
-    isWanted: (settings) => settings.onSyncSuccess,
-    stateOf: ({ lastSyncAt, revision }) => (lastSyncAt ? { key: lastSyncAt, revision } : undefined),
-    headline: "synced",
-  },
-  SyncFailed: {
-    isWanted: (settings) => settings.onSyncFailure,
-    stateOf({ conditions, observedRevision: revision }) {
-      const error = conditions?.find(({ type, status }) => type === "SyncError" && status === "True");
-      return error && { key: [error.reason, revision], revision, message: error.message };
+/** The state that each subject was last seen in. */
+export type Known = readonly (string | undefined)[];
+
+const conditionOf = ({ conditions }: AppStatus, wanted: string) =>
+  conditions?.find(({ type, status }) => type === wanted && status === "True");
+
+const subjects: Subject[] = [
+  {
+    event: "SyncSucceeded",
+    stateOf({ lastSyncAt: key, revision, history: [head] = [], operationState }) {
+      const { triggeredBy } = (head?.appliedAt === key ? head : operationState) ?? {};
+      return key ? { key, revision, triggeredBy } : undefined;
     },
-    headline: "failed to sync",
   },
-  HealthDegraded: {
-    isWanted: (settings) => settings.onHealthDegraded,
-    stateOf: ({ healthStatus, healthReason: message, revision }) =>
-      healthStatus === "Degraded" ? { key: healthStatus, revision, message } : undefined,
-    headline: "is degraded",
+  {
+    event: "SyncFailed",
+    stateOf(status) {
+      const [error, revision] = [conditionOf(status, "SyncError"), status.observedRevision];
+      return error && { key: `${error.reason} ${revision}`, revision, message: error.message };
+    },
+    isOver: (status) => !conditionOf(status, "Reconciling"),
   },
-  ApprovalRequired: {
-    isWanted: (settings) => settings.onApprovalRequired ?? true,
+  {
+    event: "SyncFailed",
+    stateOf(status) {
+      const { kind, phase, initiatedAt: key, revision, message, triggeredBy } = status.operationState ?? {};
+      const covered = kind === "Restart" || isPush({ triggeredBy }) || conditionOf(status, "SyncError") !== undefined;
+      return phase === "Failed" && key ? { key, revision, message, triggeredBy, covered } : undefined;
+    },
+  },
+  {
+    event: "HealthDegraded",
+    stateOf: ({ healthStatus, healthReason: message, revision, objectHash = "" }) =>
+      healthStatus === "Degraded" ? { key: objectHash, revision, message } : undefined,
+    isOver: ({ healthStatus }) => healthStatus === "Healthy",
+  },
+  {
+    event: "ApprovalRequired",
     stateOf: ({ pending }) =>
       pending?.reason === "ApprovalRequired" || pending?.reason === "MassPrune"
         ? { key: pending.objectHash, revision: pending.revision, message: pending.message }
         : undefined,
-    headline: "waits for approval",
+    isOver: ({ syncStatus }) => syncStatus === "Synced",
   },
+];
+
+const events: Record<NoticeEvent, { headline: string; isWanted(settings: Notifications): boolean | undefined }> = {
+  SyncSucceeded: { headline: "synced", isWanted: (settings) => settings.onSyncSuccess },
+  SyncFailed: { headline: "failed to sync", isWanted: (settings) => settings.onSyncFailure },
+  HealthDegraded: { headline: "is degraded", isWanted: (settings) => settings.onHealthDegraded },
+  ApprovalRequired: { headline: "waits for approval", isWanted: (settings) => settings.onApprovalRequired ?? true },
 };
 
-/** What to tell of a step from one status to the next. */
-export function noticesOf(previous: App, { metadata, spec, status = {} }: App, now: Date): Notice[] {
-  return Object.entries(subjects).flatMap(([event, subject]) => {
-    const state = spec.notifications && subject.isWanted(spec.notifications) && subject.stateOf(status);
-    if (!state || hashOf(state.key) === hashOf(subject.stateOf(previous.status ?? {})?.key)) return [];
-    const { revision = "", message = "", triggeredBy = "" } = state;
-    const { namespace = "", name, uid, resourceVersion } = metadata;
-    const id = hashOf([uid, resourceVersion, event]).slice(0, 32);
-    const { healthStatus: health = "Unknown", url = "" } = status;
-    const time = now.toISOString();
-    return { id, time, event: event as NoticeEvent, namespace, name, revision, message, triggeredBy, health, url };
+/** What is new in an App's status, and what is known once that has been told. */
+export function newsOf(app: App, known: Known, now: Date): { notices: Notice[]; known: Known } {
+  const { spec, status = {} } = app;
+  const notices: Notice[] = [];
+  const next = subjects.map((subject, index) => {
+    const state = subject.stateOf(status);
+    if (!state) return subject.isOver?.(status) ? undefined : known[index];
+    const isWanted = spec.notifications && events[subject.event].isWanted(spec.notifications);
+    if (isWanted && state.key !== known[index] && !state.covered)
+      notices.push(noticeOf(app, subject.event, state, now));
+    return state.key;
   });
+  return { notices, known: next };
+}
+
+function noticeOf({ metadata, status }: App, event: NoticeEvent, state: State, now: Date): Notice {
+  const { namespace = "", name, uid, resourceVersion } = metadata;
+  const { revision = "", message = "", triggeredBy = "" } = state;
+  const { healthStatus: health = "Unknown", url = "" } = status ?? {};
+  const id = hashOf([uid, resourceVersion, event]).slice(0, 32);
+  return { id, time: now.toISOString(), event, namespace, name, revision, message, triggeredBy, health, url };
 }
 
 export function defaultText({ event, namespace, name, revision, message, triggeredBy, url }: Notice): string {
   const details = { Revision: revision, "Asked for by": triggeredBy, Address: url };
   const lines = Object.entries(details).map(([label, value]) => value && `${label}: ${value}`);
-  return [`App ${namespace}/${name} ${subjects[event].headline}`, message, ...lines].filter(Boolean).join("\n");
+  return [`App ${namespace}/${name} ${events[event].headline}`, message, ...lines].filter(Boolean).join("\n");
 }

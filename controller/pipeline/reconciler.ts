@@ -1,5 +1,5 @@
 import { crdName } from "#shared/api/crd.ts";
-import type { Deployable, Operation } from "#shared/api/deployable.ts";
+import type { Deployable } from "#shared/api/deployable.ts";
 import { finalizer } from "#shared/api/names.ts";
 import { asFailure, Failure } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
@@ -15,6 +15,7 @@ import { Session, SyncMemory } from "../sync/session.ts";
 import { sync } from "../sync/sync.ts";
 import { tearDown } from "../sync/teardown.ts";
 import type { Watches } from "../sync/watches.ts";
+import { recordAction } from "./audit.ts";
 import { type Pass, Waiting } from "./kind.ts";
 import type { PipelineMetrics } from "./metrics.ts";
 import { Publisher } from "./publisher.ts";
@@ -93,7 +94,7 @@ export class Reconciler<R extends Deployable, P extends Plan> {
       impatient: answering !== this.#answered,
     });
     this.#answered = answering;
-    if (asked) this.#audit(resource, asked);
+    if (asked) recordAction(this.#options.controller, resource, asked.kind, asked);
 
     const status = sharedStatus(report, resolution, this.#publisher.statusOf(resource));
     const { modules, objects } = report;
@@ -204,14 +205,6 @@ export class Reconciler<R extends Deployable, P extends Plan> {
       dependOn: (topic) => this.resolver.dependOn(topic),
       event: (type, reason, message) => controller.events.record(resource, type, reason, message),
     };
-  }
-
-  #audit(resource: R, { kind, triggeredBy: user = "an unknown user", id, revision }: Operation): void {
-    const { events, log } = this.#options.controller;
-    const { namespace, name } = resource.metadata;
-    const audit = `${resource.kind}.${kind}`.toLowerCase();
-    log.info({ audit, user, namespace, name, id, revision }, audit);
-    events.record(resource, "Normal", kind, `${kind} was requested by ${user}`);
   }
 
   async #setFinalizers(resource: R, finalizers: string[]): Promise<Outcome> {

@@ -13,7 +13,7 @@ export interface Proposal {
   subject: string;
   policy: SyncPolicy;
   /** What asks for it, besides automation. */
-  asked?: "sync" | "approval" | "rollback";
+  asked?: "sync" | "push" | "approval" | "rollback";
   overrideFreeze?: boolean;
   /** A rollback moved away from this very render. */
   pinned: boolean;
@@ -31,7 +31,7 @@ const frozen: Rule = ({ policy, overrideFreeze, subject }) =>
     : undefined;
 
 const pinned: Rule = ({ pinned, asked, subject }) =>
-  pinned && !asked
+  pinned && (!asked || asked === "push")
     ? {
         reason: "Pinned",
         message: `it stays at this revision until the source changes, or \`holdfast sync ${subject}\``,

@@ -1,7 +1,8 @@
-import type { Pending } from "#shared/api/deployable.ts";
+import type { Operation, Pending } from "#shared/api/deployable.ts";
+import { isPush } from "#shared/operations.ts";
 import { answer, noteHold } from "./answers.ts";
 import { holdOf, type Proposal, subjectOf } from "./gate.ts";
-import { isRendered, objectHashOf, type Request, type Snapshot } from "./ledger.ts";
+import { isRendered, type Ledger, objectHashOf, type Request, type Snapshot } from "./ledger.ts";
 import { deletable, leftoversOf } from "./prune.ts";
 import { newRun } from "./run.ts";
 import type { Session } from "./session.ts";
@@ -10,8 +11,9 @@ import { isHook } from "./steps.ts";
 /** Starts a run of the candidate if one is due and may go; else says what holds it. */
 export async function startIfDue(session: Session, candidate: Snapshot): Promise<Pending | undefined> {
   const { ledger } = session;
-  const { request } = ledger;
   const objectHash = objectHashOf(candidate);
+  joinPush(ledger, candidate);
+  const { request } = ledger;
   if (!isDue(session, objectHash)) return noteHold(ledger, undefined);
   // A request is spent on the render that it started, unless that render was only the first part of a plan.
   const continues = request?.started && ledger.run && !isRendered(ledger.run);
@@ -34,6 +36,25 @@ export async function startIfDue(session: Session, candidate: Snapshot): Promise
   return undefined;
 }
 
+/**
+ * A push asks for what its commit changed. If that is nothing, or an automated sync was quicker, the push is put on
+ * record and starts no run: that would repeat every hook, in each App of the repository.
+ */
+function joinPush(ledger: Ledger, candidate: Snapshot): void {
+  const { request, run, history } = ledger;
+  const [head, objectHash] = [history[0], objectHashOf(candidate)];
+  if (!request || request.started || !isPush(request.operation) || (run ?? head)?.objectHash !== objectHash) return;
+  const { kind, triggeredBy } = request.operation;
+  const { revision } = candidate;
+  if (head?.revision === revision && !head.operation) Object.assign(head, { operation: kind, triggeredBy });
+  if (run) {
+    request.started = true;
+    run.operation ??= { kind, triggeredBy };
+  } else {
+    answer(ledger, request.operation, { phase: "Succeeded", revision, objectHash, message: `applied ${revision}` });
+  }
+}
+
 function isDue({ ledger, policy }: Session, objectHash: string): boolean {
   if (ledger.request && !ledger.request.started) return true;
   const { run, history } = ledger;
@@ -42,6 +63,12 @@ function isDue({ ledger, policy }: Session, objectHash: string): boolean {
   if (run && !run.wrote && !ledger.request && history[0]?.objectHash === objectHash) ledger.run = undefined;
   if (ledger.run || history[0]?.objectHash !== objectHash) return true;
   return policy.prune && ledger.inventory.some((entry) => entry.leftover);
+}
+
+function askedBy(operation: Operation): Proposal["asked"] {
+  if (operation.kind === "Rollback") return "rollback";
+  if (operation.kind === "Approve") return "approval";
+  return isPush(operation) ? "push" : "sync";
 }
 
 async function proposalOf(session: Session, candidate: Snapshot, request: Request | undefined): Promise<Proposal> {
@@ -53,7 +80,7 @@ async function proposalOf(session: Session, candidate: Snapshot, request: Reques
   return {
     subject: subjectOf(session.owner),
     policy,
-    asked: kind && (kind === "Rollback" ? "rollback" : kind === "Approve" ? "approval" : "sync"),
+    asked: request && askedBy(request.operation),
     overrideFreeze: kind === "Rollback" && overrideFreeze,
     pinned: ledger.pinnedAt === objectHashOf(candidate),
     isEmpty: sets.flat().every(isHook),

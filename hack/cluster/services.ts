@@ -8,7 +8,7 @@ export type ServiceName = "webhook" | "controller";
 /** The flags that each need a port of their own. */
 const addressFlags: Record<ServiceName, string[]> = {
   webhook: ["probe-address", "listen-address"],
-  controller: ["probe-address"],
+  controller: ["probe-address", "push-address", "api-address"],
 };
 
 export interface ServiceSpec {

@@ -1,6 +1,8 @@
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { toYaml } from "#shared/yaml/write.ts";
 import { command } from "#shared/service/flags.ts";
+import { openApiDocument } from "../../controller/http/openapi.ts";
 import { inProject } from "../paths.ts";
 import { chartFiles, installFile } from "./chart.ts";
 import { crdFiles } from "./crds.ts";
@@ -8,6 +10,7 @@ import { crdFiles } from "./crds.ts";
 /** Each gives files by their path in the project, and may read what the earlier ones wrote. */
 const generators: (() => Record<string, string> | Promise<Record<string, string>>)[] = [
   crdFiles,
+  () => ({ "docs/openapi.yaml": toYaml(openApiDocument()) }),
   chartFiles,
   installFile,
 ];

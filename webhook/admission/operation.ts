@@ -1,6 +1,7 @@
 import type { Operation } from "#shared/api/deployable.ts";
 import { dig, sameJson } from "#shared/json.ts";
 import type { KubeObject } from "#shared/kube/object.ts";
+import { isPush } from "#shared/operations.ts";
 
 export interface Stamps {
   user: string;
@@ -9,8 +10,6 @@ export interface Stamps {
   now: Date;
   newId: string;
 }
-
-const pushSender = /^webhook:(github|gitlab)$/;
 
 /** How the field managers of this write have set a field of the operation. Nobody manages what we filled in. */
 function writtenBy({ metadata }: KubeObject, field: keyof Operation): string[] {
@@ -35,10 +34,7 @@ export function stampOperation(object: KubeObject, old: KubeObject | undefined, 
   const supplied = (field: "id" | "initiatedAt") =>
     operation[field] === stored?.[field] && writtenBy(object, field).length === 0 ? undefined : operation[field];
   // The controller also applies Apps that come from a repository; the push receiver patches.
-  const isPush =
-    stamps.isController &&
-    pushSender.test(operation.triggeredBy ?? "") &&
-    !writtenBy(object, "triggeredBy").includes("Apply");
+  const isPassedOn = stamps.isController && isPush(operation) && !writtenBy(object, "triggeredBy").includes("Apply");
   const held = operation.kind === "Approve" ? dig(old, "status", "pending", "objectHash") : undefined;
   const objectHash = operation.objectHash || held;
   return {
@@ -46,6 +42,6 @@ export function stampOperation(object: KubeObject, old: KubeObject | undefined, 
     ...(typeof objectHash === "string" && { objectHash }),
     id: supplied("id") || stamps.newId,
     initiatedAt: supplied("initiatedAt") || stamps.now.toISOString(),
-    triggeredBy: isPush ? operation.triggeredBy : stamps.user,
+    triggeredBy: isPassedOn ? operation.triggeredBy : stamps.user,
   };
 }

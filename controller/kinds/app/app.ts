@@ -5,8 +5,11 @@ import type { Controller } from "../../context.ts";
 import type { Kind, ResolveRequest } from "../../pipeline/kind.ts";
 import { readinessTopic } from "../../runtime/topics.ts";
 import type { Plan } from "../../sync/plan.ts";
+import { Clusters } from "./clusters/clusters.ts";
 import { unmetDependency } from "./dependencies.ts";
+import { chartSource, dependencyFetcher } from "./sources/chart.ts";
 import { gitSource } from "./sources/git.ts";
+import { imageSource } from "./sources/image.ts";
 import type { AppSource } from "./sources/source.ts";
 
 interface AppPlan extends Plan {
@@ -15,8 +18,11 @@ interface AppPlan extends Plan {
 
 export function appKind(controller: Controller): Kind<App, AppPlan> {
   const apps = controller.informer<App>(appResource);
+  const clusters = new Clusters(controller.flags);
   const sources: Partial<Record<App["spec"]["source"]["type"], AppSource>> = {
-    Git: gitSource(controller),
+    Git: gitSource({ git: controller.git, chartFetcher: (app) => dependencyFetcher(controller, app) }),
+    Image: imageSource(controller),
+    HelmChart: chartSource(controller),
   };
 
   async function resolve(app: App, request: ResolveRequest): Promise<AppPlan> {
@@ -50,14 +56,19 @@ export function appKind(controller: Controller): Kind<App, AppPlan> {
       adopt: true,
       ignoreDifferences,
     }),
+    connect: (app, cluster, pass) => clusters.connect(app, cluster, pass),
     async bind(app, objects, pass, target) {
       // After a change of type, what runs was rendered by another source than the spec's.
       let bound = [...objects];
       for (const source of Object.values(sources)) bound = (await source.bind?.(app, bound, pass, target)) ?? bound;
       return bound;
     },
-    status: (app, { plan }) => ({ url: plan ? plan.url : app.status?.url }),
+    status: (app, { plan }) => ({
+      url: plan ? plan.url : app.status?.url,
+      conditions: sources[app.spec.source.type]?.conditions?.(app),
+    }),
     forget(key) {
+      clusters.forget(key);
       for (const source of Object.values(sources)) source.forget?.(key);
     },
   };

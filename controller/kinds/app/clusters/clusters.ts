@@ -8,8 +8,9 @@ import type { InsecureOptions } from "#shared/policy/insecure.ts";
 import { mayUseRegisteredCluster } from "#shared/policy/kinds/app.ts";
 import type { Pass } from "../../../pipeline/kind.ts";
 import type { Target } from "../../../sync/plan.ts";
+import type { ServerFlags } from "./flags.ts";
 import { type VettedKubeconfig, vetKubeconfig } from "./kubeconfig.ts";
-import { RegisteredClusters, type ServerFlags } from "./registered.ts";
+import { RegisteredClusters } from "./registered.ts";
 import { Remote } from "./remote.ts";
 
 /** Ours, then those of Cluster API, Flux and vcluster. */

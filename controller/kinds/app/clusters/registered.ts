@@ -6,12 +6,8 @@ import type { InsecureOptions } from "#shared/policy/insecure.ts";
 import { MiB } from "#shared/size.ts";
 import { callOut } from "../../../egress.ts";
 import { DownloadCache } from "../../../source/cache.ts";
+import type { ServerFlags } from "./flags.ts";
 import { type VettedKubeconfig, vetKubeconfig } from "./kubeconfig.ts";
-
-export interface ServerFlags {
-  serverUrl?: string;
-  serverTokenFile?: string;
-}
 
 const peer = "the server of --server-url";
 const freshMs = 60_000;
@@ -40,8 +36,7 @@ export class RegisteredClusters {
   }
 
   async #fetch(name: string, signal: AbortSignal): Promise<VettedKubeconfig | null> {
-    const base = this.#flags.serverUrl?.replace(/\/+$/, "");
-    const url = new URL(`${base}/api/v1/internal/clusters/${pathSegment(name)}/kubeconfig`);
+    const url = new URL(`${this.#flags.serverUrl}/api/v1/internal/clusters/${pathSegment(name)}/kubeconfig`);
     const headers = { authorization: await this.#authorization() };
     const { status, text } = await callOut({ peer, url, method: "GET", headers, timeoutMs: 10_000, signal });
     if (status === 404) return null;

@@ -7,7 +7,7 @@ import { canonicalJson } from "#shared/json.ts";
 import { type Secret, secretValues } from "#shared/kube/kinds.ts";
 import { type KubeObject, keyOf, refOf } from "#shared/kube/object.ts";
 import { storeReferencesOf, withStoredValues } from "#shared/render/image-store.ts";
-import type { Pass } from "../../../pipeline/kind.ts";
+import type { NewCondition, Pass } from "../../../pipeline/kind.ts";
 import { type StoreServices, Stores } from "../../../source/vault-stores.ts";
 import type { Target } from "../../../sync/plan.ts";
 
@@ -56,11 +56,14 @@ export class StoredValues {
     return withStoredValues(objects, secret, { ...values, [saltKey]: held.salt }, checksum);
   }
 
-  /** Why the App runs on a value that may be out of date, if it does. */
-  faultOf(app: App): Failure | undefined {
+  /** Says so while the App runs on a value that could not be read again. */
+  conditionsOf(app: App): NewCondition[] {
     const held = this.#held.get(keyOf(app.metadata));
     const env = app.spec.source.image?.workload?.env ?? [];
-    return env.map(({ store }) => store && held?.faults.get(idOf(store))).find(Boolean);
+    const fault = env.map(({ store }) => store && held?.faults.get(idOf(store))).find(Boolean);
+    if (!fault) return [];
+    const message = `${fault.message}. The last value is kept`;
+    return [{ type: "StoredValuesStale", status: "True", reason: fault.reason, message }];
   }
 
   /** What was asked for before `freshSince` is read again at the next `bind`. */

@@ -69,6 +69,7 @@ export function imageSource(services: Services): AppSource {
   return {
     resolve,
     bind: (...request) => stored.bind(...request),
+    conditions: (app) => stored.conditionsOf(app),
     forget: (key) => stored.forget(key),
   };
 }

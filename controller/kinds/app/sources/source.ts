@@ -1,7 +1,7 @@
 import type { App } from "#shared/api/app.ts";
 import type { JsonObject } from "#shared/json.ts";
 import type { KubeObject } from "#shared/kube/object.ts";
-import type { Pass, ResolveRequest } from "../../../pipeline/kind.ts";
+import type { NewCondition, Pass, ResolveRequest } from "../../../pipeline/kind.ts";
 import type { Module, Target } from "../../../sync/plan.ts";
 
 /** One value of `spec.source.type`. A file here exports `(controller: Controller) => AppSource`. */
@@ -9,6 +9,8 @@ export interface AppSource {
   resolve(app: App, request: ResolveRequest): Promise<ResolvedSource>;
   /** See `Bind`. It may be handed objects that another source rendered, after a change of type and a rollback. */
   bind?(app: App, objects: readonly KubeObject[], pass: Pass, target: Target): Promise<KubeObject[]>;
+  /** Added to the App's own. */
+  conditions?(app: App): NewCondition[];
   forget?(key: string): void;
 }
 

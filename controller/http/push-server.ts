@@ -1,0 +1,43 @@
+import { type Express, Router } from "express";
+import type { Logger } from "pino";
+import { Failure } from "#shared/failure.ts";
+import { MiB } from "#shared/size.ts";
+import { jsonService } from "./json.ts";
+import { type Delivery, forges, type Push, readPush } from "./push-event.ts";
+
+/** GitHub sends no more. */
+const mostBodyBytes = 25 * MiB;
+/** Of all the bodies that are being received or checked. Anybody may send them. */
+const mostHeldBytes = 4 * mostBodyBytes;
+
+/** Takes deliveries from the forges. It answers before it looks at any App, so neither answer nor timing tells of one. */
+export function pushService(onPush: (push: Push, delivery: Delivery) => Promise<void>, log: Logger): Express {
+  const routes = Router();
+  let heldBytes = 0;
+
+  for (const forge of forges) {
+    routes.post(`/webhook/${forge}`, async (request, response) => {
+      const chunks: Buffer[] = [];
+      let bytes = 0;
+      try {
+        for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+          chunks.push(chunk);
+          bytes += chunk.length;
+          heldBytes += chunk.length;
+          if (bytes > mostBodyBytes) throw new Failure("TooLarge", "the body is larger than 25 MiB");
+          if (heldBytes > mostHeldBytes) throw new Failure("TooManyRequests", "too many deliveries are under way");
+        }
+        const delivery = { forge, headers: request.headers, body: Buffer.concat(chunks.splice(0)) };
+        const push = readPush(delivery);
+        response.status(202).json({ accepted: push !== undefined });
+        if (push) await onPush(push, delivery).catch((err: unknown) => log.error({ err }, "cannot take up a push"));
+      } catch (error) {
+        if (!request.complete) response.set("connection", "close");
+        if (!request.errored) throw error;
+      } finally {
+        heldBytes -= bytes;
+      }
+    });
+  }
+  return jsonService(routes, forges.map((forge) => `POST /webhook/${forge}`).join(" or "), log);
+}

@@ -1,0 +1,146 @@
+import pLimit from "p-limit";
+import { type App, appResource } from "#shared/api/app.ts";
+import { mapConcurrently } from "#shared/async.ts";
+import { messageOf } from "#shared/failure.ts";
+import { isApiError } from "#shared/kube/errors.ts";
+import type { Informer } from "#shared/kube/informer.ts";
+import { secretValues } from "#shared/kube/kinds.ts";
+import { keyOf } from "#shared/kube/object.ts";
+import { answerTo, isPush, requestOperation, requestRefresh } from "#shared/operations.ts";
+import { MiB } from "#shared/size.ts";
+import type { Controller } from "../context.ts";
+import { appSecret } from "../kinds/app/secrets.ts";
+import { refreshTopic } from "../runtime/topics.ts";
+import { DownloadCache } from "../source/cache.ts";
+import { type Delivery, type Forge, followsRef, isAuthentic, type Push, repositoryKey } from "./push-event.ts";
+import { Throttle } from "./throttle.ts";
+
+const floodGapMs = 1000;
+const complaintGapMs = 60_000;
+/** How long a Secret is not read again. A flood costs the API server no more than one read in this time. */
+const secretFreshMs = 2000;
+const mostTries = 60;
+
+/** Takes a push to the Apps that follow it, from whichever replica it has reached. */
+export class Pushes {
+  readonly #controller: Controller;
+  readonly #apps: Informer<App>;
+  /** The keys of the Apps that take pushes, by repository. */
+  readonly #followers = new Map<string, Set<string>>();
+  /** An `Error` says why there is no token. */
+  readonly #tokens = new DownloadCache<string | Error>(4 * MiB, (token) => String(token).length);
+  /** Few, so that the writes for a push to a thousand Apps leave room for their syncs. */
+  readonly #writes = pLimit(4);
+  readonly #floods: Throttle;
+  readonly #complaints: Throttle;
+
+  constructor(controller: Controller) {
+    const onError = (err: unknown, key: string) => controller.log.warn({ err, key }, "cannot pass a push on");
+    this.#controller = controller;
+    this.#floods = new Throttle(floodGapMs, onError);
+    this.#complaints = new Throttle(complaintGapMs, onError);
+    this.#apps = controller.informer<App>(appResource);
+    this.#apps.onChange(({ key, current, previous }) => {
+      if (
+        current?.metadata.generation === previous?.metadata.generation &&
+        current?.metadata.uid === previous?.metadata.uid
+      )
+        return;
+      const [from, to] = [repositoryFollowed(previous), repositoryFollowed(current)];
+      if (from && this.#followers.get(from)?.delete(key) && !this.#followers.get(from)?.size)
+        this.#followers.delete(from);
+      if (to) this.#followers.set(to, (this.#followers.get(to) ?? new Set<string>()).add(key));
+    });
+  }
+
+  async take({ repositories, ref }: Push, delivery: Delivery): Promise<void> {
+    const apps = repositories
+      .flatMap((repository) => [...(this.#followers.get(repository) ?? [])])
+      .flatMap((key) => this.#apps.get(key) ?? [])
+      .filter(({ spec: { source } }) => source.git && followsRef(source.git, ref));
+    for (const app of apps) if (!app.spec.webhook?.secretRef) this.#refresh(app);
+
+    const guarded = apps.filter(({ spec }) => spec.webhook?.secretRef);
+    const verdicts = new Map<string, boolean>();
+    const faults = await mapConcurrently(guarded, 16, async (app) => {
+      const token = await this.#tokenOf(app);
+      if (token instanceof Error) return token.message;
+      verdicts.set(token, verdicts.get(token) ?? isAuthentic(delivery, token));
+      return verdicts.get(token)
+        ? undefined
+        : `it is not signed with the token of the Secret ${app.spec.webhook?.secretRef}`;
+    });
+    // All at once, so that they share one look at the repository.
+    for (const [index, app] of guarded.entries()) {
+      const fault = faults[index];
+      if (fault) this.#complain(app, `a push from ${delivery.forge} was ignored: ${fault}`);
+      else this.#sync(app, delivery.forge);
+    }
+  }
+
+  /** Brings the next poll forward. */
+  #refresh(app: App): void {
+    const { client, topics } = this.#controller;
+    const key = keyOf(app.metadata);
+    this.#floods.run(`refresh ${key}`, () =>
+      this.#leads(app) ? topics.announce(refreshTopic(app.kind, key)) : this.#writes(() => requestRefresh(client, app)),
+    );
+  }
+
+  #sync(app: App, forge: Forge): void {
+    // An automated App need not wait for the write. The operation then finds its work done, and puts it on record.
+    if (app.spec.syncPolicy?.automated && this.#leads(app)) this.#refresh(app);
+    this.#request(keyOf(app.metadata), forge, mostTries);
+  }
+
+  #request(key: string, forge: Forge, triesLeft: number): void {
+    const write = async () => {
+      const app = this.#apps.get(key);
+      if (!app || app.metadata.deletionTimestamp) return;
+      const { operation } = app.spec;
+      // Somebody's rollback must not be written over before the leader has seen it.
+      const isInTheWay = operation && !isPush(operation) && answerTo(app, operation) === "Queued";
+      const request = { kind: "Sync", triggeredBy: `webhook:${forge}`, ifUnchanged: true } as const;
+      try {
+        if (isInTheWay) throw new Error("an earlier operation has not been taken up");
+        await requestOperation(this.#controller.client, app, request);
+      } catch (error) {
+        if (triesLeft === 0 || isApiError(error, 400, 403, 404)) throw error;
+        this.#request(key, forge, triesLeft - 1);
+      }
+    };
+    this.#floods.run(`sync ${key}`, () => this.#writes(write));
+  }
+
+  /** The sender is told nothing, so this is how an App's owner learns of a wrong secret. */
+  #complain(app: App, message: string): void {
+    const { events } = this.#controller;
+    this.#complaints.run(keyOf(app.metadata), () => events.record(app, "Warning", "PushIgnored", message));
+  }
+
+  #tokenOf(app: App): Promise<string | Error> {
+    const { metadata, spec } = app;
+    const name = spec.webhook?.secretRef ?? "";
+    const lookup = { signal: this.#controller.signal, freshSince: Date.now() - secretFreshMs };
+    return this.#tokens.get(`${metadata.namespace} ${spec.serviceAccountName ?? ""} ${name}`, lookup, (signal) =>
+      appSecret(this.#controller, app, name, "webhook", signal).then(
+        (secret) => tokenIn(secretValues(secret)) ?? new Error(`the Secret ${name} needs the key token`),
+        (error: unknown) => new Error(messageOf(error)),
+      ),
+    );
+  }
+
+  #leads(app: App): boolean {
+    return this.#controller.election.isLeader && this.#controller.serves(app);
+  }
+}
+
+function repositoryFollowed(app: App | undefined): string | undefined {
+  return app?.spec.webhook?.enabled ? repositoryKey(app.spec.source.git?.repoURL) : undefined;
+}
+
+/** The key `token`, or the only one. A file's last line end is no part of it. */
+function tokenIn(values: Record<string, string>): string | undefined {
+  const [only, ...others] = Object.values(values);
+  return (values.token ?? (others.length === 0 ? only : undefined))?.replace(/\r?\n$/, "") || undefined;
+}

@@ -1,0 +1,26 @@
+import type { App } from "#shared/api/app.ts";
+import { Refusal } from "#shared/failure.ts";
+import { type Secret, serviceAccountUser } from "#shared/kube/kinds.ts";
+import { confinementFaults } from "#shared/policy/identity.ts";
+import type { Controller } from "../../context.ts";
+import { referencedSecret } from "../../source/secret.ts";
+
+/** Reads a Secret that an App names, outside any pass and yet under the App's identity. */
+export async function appSecret(
+  { client, flags }: Pick<Controller, "client" | "flags">,
+  app: App,
+  name: string,
+  field: string,
+  signal: AbortSignal,
+): Promise<Secret> {
+  const [fault] = confinementFaults(app, flags);
+  if (fault) throw new Refusal(fault.reason, fault.message);
+  const { metadata, spec } = app;
+  const account = spec.serviceAccountName && serviceAccountUser(metadata.namespace ?? "", spec.serviceAccountName);
+  return referencedSecret(
+    (account ? client.as(account) : client).withSignal(signal),
+    metadata,
+    name,
+    `${field}.secretRef`,
+  );
+}

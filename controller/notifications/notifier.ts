@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { Counter } from "prom-client";
+import { type App, appResource } from "#shared/api/app.ts";
+import { type Channel, channelNames } from "#shared/api/app-notifications.ts";
+import { messageOf } from "#shared/failure.ts";
+import { secretValues } from "#shared/kube/kinds.ts";
+import { keyOf } from "#shared/kube/object.ts";
+import { messageTemplate } from "#shared/policy/kinds/app-notifications.ts";
+import { clip } from "#shared/text.ts";
+import type { Controller, Duty } from "../context.ts";
+import { appSecret } from "../kinds/app/secrets.ts";
+import { emailRecipient } from "./email.ts";
+import type { HookChannel } from "./formats.ts";
+import { hookRecipient } from "./hook.ts";
+import { defaultText, type Known, type Notice, newsOf } from "./notice.ts";
+import { Outbox } from "./outbox.ts";
+import { badSettings, type Recipient } from "./recipient.ts";
+
+const mostTextChars = 16_000;
+
+/** Tells each App's channels of changes in its status. It reads only the status, so no sync can wait for it. */
+export function notifier(controller: Controller): Duty {
+  const apps = controller.informer<App>(appResource);
+  const outbox = new Outbox();
+  const sent = new Counter({
+    name: "holdfast_notifications_total",
+    help: "Notifications, by channel and by whether they were delivered or given up.",
+    labelNames: ["channel", "result"],
+    registers: [controller.metrics],
+  });
+
+  function textOf(app: App, channel: Channel, notice: Notice): string {
+    const { notifications } = app.spec;
+    const template = notifications?.[channel]?.template ?? notifications?.template;
+    try {
+      return clip(template ? messageTemplate(template).render(notice).trim() : defaultText(notice), mostTextChars);
+    } catch (error) {
+      const message = `the template for ${channel} failed, so the default text is sent: ${messageOf(error)}`;
+      controller.events.record(app, "Warning", "NotificationTemplateFailed", message);
+      return defaultText(notice);
+    }
+  }
+
+  async function recipientOf(posted: App, channel: Channel, signal: AbortSignal): Promise<Recipient> {
+    // The settings may have been mended while the message waited.
+    const latest = apps.get(keyOf(posted.metadata));
+    const app = latest && latest.metadata.uid === posted.metadata.uid ? latest : posted;
+    const settings = app.spec.notifications?.[channel];
+    if (!settings) throw badSettings("the channel has been removed");
+    const { secretRef } = settings;
+    const secret = secretRef && (await appSecret(controller, app, secretRef.name, `notifications.${channel}`, signal));
+    const values = secret ? secretValues(secret) : {};
+    if ("to" in settings) return emailRecipient(settings.to, values);
+    return hookRecipient(channel as HookChannel, { ...values, address: settings.webhookURL ?? values.address });
+  }
+
+  async function tell(app: App, channel: Channel, notice: Notice, signal: AbortSignal): Promise<void> {
+    const text = textOf(app, channel, notice);
+    if (!text) return;
+    try {
+      const recipient = () => recipientOf(app, channel, signal);
+      await outbox.post(`${app.metadata.uid} ${channel}`, { ...notice, text }, recipient, signal);
+      sent.inc({ channel, result: "delivered" });
+    } catch (error) {
+      sent.inc({ channel, result: "failed" });
+      const message = `${channel} was not told of ${notice.event}: ${messageOf(error)}`;
+      controller.events.record(app, "Warning", "NotificationFailed", message);
+    }
+  }
+
+  return async (signal) => {
+    // What a status says already was the last leader's to tell.
+    const known = new Map<string | undefined, Known>(
+      apps.list().map((app) => [app.metadata.uid, newsOf(app, [], new Date()).known]),
+    );
+    const unsubscribe = apps.onChange(({ current: app, previous }) => {
+      if (previous && previous.metadata.uid !== app?.metadata.uid) known.delete(previous.metadata.uid);
+      if (!app) return;
+      const news = newsOf(app, known.get(app.metadata.uid) ?? [], new Date());
+      known.set(app.metadata.uid, news.known);
+      const channels = controller.serves(app) ? channelNames.filter((name) => app.spec.notifications?.[name]) : [];
+      for (const notice of news.notices) for (const channel of channels) void tell(app, channel, notice, signal);
+    });
+    if (!signal.aborted) await once(signal, "abort");
+    unsubscribe();
+  };
+}

@@ -1,0 +1,1452 @@
+openapi: 3.0.3
+info:
+  title: Holdfast
+  version: 0.1.0
+  description: Reads and steers Apps, with the caller's own Kubernetes rights.
+security:
+  - kubernetes: []
+paths:
+  /apps:
+    get:
+      operationId: listApps
+      summary: List Apps
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AppList"
+        default:
+          description: Refused, mostly by the API server and with its status.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      parameters:
+        - name: namespace
+          in: query
+          description: "Default: every namespace, which needs the right to list them all."
+          schema:
+            type: string
+            maxLength: 63
+            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+        - name: labelSelector
+          in: query
+          description: As for kubectl --selector.
+          schema:
+            type: string
+        - name: limit
+          in: query
+          description: "The most Apps on a page. Default: all."
+          schema:
+            type: integer
+            minimum: 1
+            maximum: 9007199254740991
+        - name: continue
+          in: query
+          description: From the page before.
+          schema:
+            type: string
+  /apps/{namespace}/{name}:
+    get:
+      operationId: getApp
+      summary: Read an App
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/App"
+        default:
+          description: Refused, mostly by the API server and with its status.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      parameters:
+        - name: namespace
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: name
+          in: path
+          required: true
+          schema:
+            type: string
+  /apps/{namespace}/{name}/sync:
+    post:
+      operationId: syncApp
+      summary: Apply the source. A Pinned tag stays on its digest
+      responses:
+        "202":
+          description: Stored as spec.operation. The outcome follows in status.operationState.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/App"
+        default:
+          description: Refused, mostly by the API server and with its status.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      parameters:
+        - name: namespace
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: name
+          in: path
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id:
+                  description: "Echoed in status.operationState. Default: a new UUID."
+                  type: string
+                  minLength: 1
+                pruneFirst:
+                  description: Prune before applying.
+                  type: boolean
+              additionalProperties: false
+  /apps/{namespace}/{name}/deploy:
+    post:
+      operationId: deployApp
+      summary: Resolve tags again, then apply
+      responses:
+        "202":
+          description: Stored as spec.operation. The outcome follows in status.operationState.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/App"
+        default:
+          description: Refused, mostly by the API server and with its status.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      parameters:
+        - name: namespace
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: name
+          in: path
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id:
+                  description: "Echoed in status.operationState. Default: a new UUID."
+                  type: string
+                  minLength: 1
+                revision:
+                  description: "A commit, image digest or chart version to apply. Default: the source's newest."
+                  type: string
+                  minLength: 1
+                pruneFirst:
+                  description: Prune before applying.
+                  type: boolean
+              additionalProperties: false
+  /apps/{namespace}/{name}/approve:
+    post:
+      operationId: approveApp
+      summary: Release the held sync
+      responses:
+        "202":
+          description: Stored as spec.operation. The outcome follows in status.operationState.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/App"
+        default:
+          description: Refused, mostly by the API server and with its status.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      parameters:
+        - name: namespace
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: name
+          in: path
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id:
+                  description: "Echoed in status.operationState. Default: a new UUID."
+                  type: string
+                  minLength: 1
+                objectHash:
+                  description: "The render that you reviewed, from status.pending. Default: the one held now."
+                  type: string
+                  minLength: 1
+              additionalProperties: false
+  /apps/{namespace}/{name}/rollback:
+    post:
+      operationId: rollbackApp
+      summary: Apply a recorded revision
+      responses:
+        "202":
+          description: Stored as spec.operation. The outcome follows in status.operationState.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/App"
+        default:
+          description: Refused, mostly by the API server and with its status.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      parameters:
+        - name: namespace
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: name
+          in: path
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id:
+                  description: "Echoed in status.operationState. Default: a new UUID."
+                  type: string
+                  minLength: 1
+                revision:
+                  description: "One of status.history. Default: the last healthy one."
+                  type: string
+                  minLength: 1
+                freeze:
+                  description: Run even if the App is frozen, and leave it frozen.
+                  type: boolean
+              additionalProperties: false
+  /apps/{namespace}/{name}/restart:
+    post:
+      operationId: restartApp
+      summary: Roll the pods
+      responses:
+        "202":
+          description: Stored as spec.operation. The outcome follows in status.operationState.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/App"
+        default:
+          description: Refused, mostly by the API server and with its status.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      parameters:
+        - name: namespace
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: name
+          in: path
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id:
+                  description: "Echoed in status.operationState. Default: a new UUID."
+                  type: string
+                  minLength: 1
+              additionalProperties: false
+  /apps/{namespace}/{name}/freeze:
+    post:
+      operationId: freezeApp
+      summary: Stop every write
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/App"
+        default:
+          description: Refused, mostly by the API server and with its status.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      parameters:
+        - name: namespace
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: name
+          in: path
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {}
+              additionalProperties: false
+  /apps/{namespace}/{name}/unfreeze:
+    post:
+      operationId: unfreezeApp
+      summary: Allow writes again
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/App"
+        default:
+          description: Refused, mostly by the API server and with its status.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      parameters:
+        - name: namespace
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: name
+          in: path
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {}
+              additionalProperties: false
+components:
+  securitySchemes:
+    kubernetes:
+      type: http
+      scheme: bearer
+      description: Any token the cluster takes.
+  schemas:
+    App:
+      type: object
+      properties:
+        apiVersion:
+          type: string
+        kind:
+          type: string
+        metadata:
+          type: object
+          properties:
+            namespace:
+              type: string
+            name:
+              type: string
+          required:
+            - namespace
+            - name
+          additionalProperties: {}
+        spec:
+          type: object
+          properties:
+            source:
+              type: object
+              properties:
+                type:
+                  type: string
+                  enum:
+                    - Git
+                    - Image
+                    - HelmChart
+                    - Catalog
+                  description: Which one of the blocks below is set.
+                git:
+                  description: Manifests, a kustomization or a chart in a git repository.
+                  type: object
+                  properties:
+                    repoURL:
+                      type: string
+                      minLength: 1
+                      maxLength: 2048
+                      description: The repository, as https://, ssh:// or user@host:path.
+                    branch:
+                      default: main
+                      description: The branch to follow.
+                      type: string
+                      maxLength: 255
+                    ref:
+                      description: A branch, tag or commit to follow in place of branch.
+                      type: string
+                      maxLength: 255
+                    secretRef:
+                      description: A Secret with token (and username), or ssh-privatekey and known_hosts (and passphrase), and ca.crt.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    path:
+                      default: "."
+                      description: The folder that holds the manifests.
+                      type: string
+                      maxLength: 4096
+                    manifestType:
+                      default: Auto
+                      description: Auto takes a kustomization for Kustomize, a Chart.yaml for Helm, and anything else for Raw.
+                      type: string
+                      enum:
+                        - Auto
+                        - Raw
+                        - Helm
+                        - Kustomize
+                    helm:
+                      description: Settings for a chart.
+                      type: object
+                      properties:
+                        valuesFile:
+                          description: A values file, relative to path.
+                          type: string
+                        inlineValues:
+                          description: Values as YAML, laid over valuesFile.
+                          type: string
+                        releaseName:
+                          description: "The release name. Default: the App's name."
+                          type: string
+                          maxLength: 53
+                        namespace:
+                          description: "The release namespace. Default: the destination."
+                          type: string
+                          maxLength: 63
+                    kustomize:
+                      description: Overrides laid over the kustomization.
+                      type: object
+                      properties:
+                        images:
+                          description: "Image overrides: name=tag, or any form that kustomize takes."
+                          type: array
+                          items:
+                            type: string
+                        namePrefix:
+                          description: Put before the name of every object.
+                          type: string
+                        components:
+                          description: Components to include, relative to path.
+                          type: array
+                          items:
+                            type: string
+                    substitution:
+                      description: Values for ${NAME} in the rendered objects.
+                      type: object
+                      additionalProperties:
+                        type: string
+                  required:
+                    - repoURL
+                  x-kubernetes-validations:
+                    - rule: "!has(self.ref) || self.branch == 'main'"
+                      message: set ref or branch, not both
+                image:
+                  description: A container image, run as a Deployment with a Service.
+                  type: object
+                  properties:
+                    registryRef:
+                      description: A dockerconfigjson Secret, with one host, in this namespace.
+                      type: string
+                      maxLength: 253
+                    repository:
+                      type: string
+                      minLength: 1
+                      maxLength: 2048
+                      description: The image repository; with registryRef, relative to its host.
+                    tag:
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                      description: The image tag.
+                    tagPolicy:
+                      default: Pinned
+                      description: Pinned keeps the tag's digest until a Deploy. Follow moves with the tag.
+                      type: string
+                      enum:
+                        - Pinned
+                        - Follow
+                    pullSecretRef:
+                      description: The pods' image pull Secret, in the destination namespace.
+                      type: string
+                    workload:
+                      description: The Deployment.
+                      type: object
+                      properties:
+                        port:
+                          default: 80
+                          description: The port that the container listens on.
+                          type: integer
+                          minimum: 1
+                          maximum: 65535
+                        replicas:
+                          default: 1
+                          description: How many pods run, unless autoscaling is on.
+                          type: integer
+                          minimum: 0
+                          maximum: 2147483647
+                        env:
+                          description: Environment variables.
+                          maxItems: 1000
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[ -<>-~]+$
+                                description: The variable's name.
+                              value:
+                                description: A literal value.
+                                type: string
+                              secretRef:
+                                description: A value from a Secret in the destination namespace.
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                    description: The Secret's name.
+                                  key:
+                                    type: string
+                                    minLength: 1
+                                    description: The key to read.
+                                required:
+                                  - name
+                                  - key
+                              store:
+                                description: A value from a secret store.
+                                type: object
+                                properties:
+                                  id:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                    description: The name of a SecretStore in the App's namespace.
+                                  path:
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 1024
+                                    description: The secret's path in the store, below its mount.
+                                  key:
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 253
+                                    description: The key to read.
+                                required:
+                                  - id
+                                  - path
+                                  - key
+                            required:
+                              - name
+                            x-kubernetes-validations:
+                              - rule: "[has(self.value) && self.value != '', has(self.secretRef), has(self.store)].filter(set, set).size() <= 1"
+                                message: set only one of value, secretRef and store
+                          x-kubernetes-list-type: map
+                          x-kubernetes-list-map-keys:
+                            - name
+                        resources:
+                          description: "Default: requests of 100m CPU and 128Mi memory."
+                          type: object
+                          properties:
+                            requests:
+                              description: Quantities reserved, such as cpu and memory.
+                              type: object
+                              additionalProperties:
+                                anyOf:
+                                  - type: integer
+                                    minimum: -9007199254740991
+                                    maximum: 9007199254740991
+                                  - type: string
+                                x-kubernetes-int-or-string: true
+                            limits:
+                              description: Quantities that may not be exceeded.
+                              type: object
+                              additionalProperties:
+                                anyOf:
+                                  - type: integer
+                                    minimum: -9007199254740991
+                                    maximum: 9007199254740991
+                                  - type: string
+                                x-kubernetes-int-or-string: true
+                        probe:
+                          description: "The readiness probe. Default: a TCP probe on port."
+                          type: object
+                          properties:
+                            disabled:
+                              description: Run no probe.
+                              type: boolean
+                            path:
+                              description: Probe this HTTP path, rather than the TCP port.
+                              type: string
+                            initialDelaySeconds:
+                              description: Seconds before the first probe.
+                              type: integer
+                              minimum: 0
+                              maximum: 2147483647
+                            periodSeconds:
+                              description: Seconds between probes.
+                              type: integer
+                              minimum: 0
+                              maximum: 2147483647
+                            failureThreshold:
+                              description: Failures in a row that make the pod unready.
+                              type: integer
+                              minimum: 0
+                              maximum: 2147483647
+                    ingress:
+                      description: The Ingress.
+                      type: object
+                      properties:
+                        enabled:
+                          description: Create an Ingress.
+                          type: boolean
+                        host:
+                          description: "The host name that it answers. Default: any."
+                          type: string
+                          maxLength: 253
+                          pattern: ^((\*\.)?[a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                        tlsSecretRef:
+                          description: The Secret with its certificate, in the destination.
+                          type: string
+                          maxLength: 253
+                        className:
+                          description: "The IngressClass. Default: the cluster's."
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    autoscaling:
+                      description: The autoscaler.
+                      type: object
+                      properties:
+                        enabled:
+                          description: Create a HorizontalPodAutoscaler, and leave the replica count to it.
+                          type: boolean
+                        min:
+                          description: "The fewest pods. Default: 1."
+                          type: integer
+                          minimum: 1
+                          maximum: 2147483647
+                        max:
+                          description: "The most pods. Default: 3, or min if that is more."
+                          type: integer
+                          minimum: 1
+                          maximum: 2147483647
+                        cpuPercent:
+                          description: "The CPU use to aim for, in percent of the request. Default: 80."
+                          type: integer
+                          minimum: 1
+                          maximum: 2147483647
+                      x-kubernetes-validations:
+                        - rule: "!has(self.min) || !has(self.max) || self.min <= self.max"
+                          message: min must not be above max
+                  required:
+                    - repository
+                    - tag
+                helmChart:
+                  description: A chart in a chart repository.
+                  type: object
+                  properties:
+                    repoURL:
+                      type: string
+                      minLength: 1
+                      maxLength: 2048
+                      description: A chart repository, as https:// or oci://.
+                    chart:
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                      description: The chart's name.
+                    version:
+                      description: "An exact version or a range. Default: the newest."
+                      type: string
+                      maxLength: 255
+                    values:
+                      description: Values, as a map or as YAML text. Only text can carry a null.
+                    releaseName:
+                      description: "The release name. Default: the App's name."
+                      type: string
+                      maxLength: 53
+                    secretRef:
+                      description: A Secret with username and password, and ca.crt.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                  required:
+                    - repoURL
+                    - chart
+                catalog:
+                  description: A template of a Catalog.
+                  type: object
+                  properties:
+                    catalogRef:
+                      default: default
+                      description: The Catalog, in this namespace.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    template:
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                      description: The template's folder in the catalog.
+                    params:
+                      description: Values that replace the template's defaults.
+                      type: object
+                      additionalProperties: {}
+                    requires:
+                      description: For each dependency of the template, the App that provides it.
+                      type: object
+                      additionalProperties:
+                        type: string
+                  required:
+                    - template
+              required:
+                - type
+              x-kubernetes-validations:
+                - rule: has(self.git) == (self.type == 'Git') && has(self.image) == (self.type == 'Image') && has(self.helmChart) == (self.type == 'HelmChart') && has(self.catalog) == (self.type == 'Catalog')
+                  message: "exactly one source block must be set, matching type: git, image, helmChart or catalog"
+              description: What to deploy.
+            destination:
+              type: object
+              properties:
+                namespace:
+                  type: string
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  description: Where objects that name no namespace go. It is created if missing.
+                cluster:
+                  description: "A kubeconfig Secret or registered cluster. Default: this cluster."
+                  type: string
+                  maxLength: 253
+              required:
+                - namespace
+              description: Where to deploy it.
+            syncPolicy:
+              description: When and how the cluster follows the source.
+              type: object
+              properties:
+                automated:
+                  default: false
+                  description: Apply changes as they appear, rather than on a Sync operation.
+                  type: boolean
+                prune:
+                  default: false
+                  description: Delete objects that have left the source.
+                  type: boolean
+                selfHeal:
+                  default: false
+                  description: Revert edits and deletions made in the cluster.
+                  type: boolean
+                requiresApproval:
+                  default: false
+                  description: Hold each sync until an Approve operation releases it.
+                  type: boolean
+                allowMassPrune:
+                  description: Do not hold a sync for pruning much, or something protected.
+                  type: boolean
+                timeout:
+                  description: "How long each wave or hook may take to become healthy. Default: 10m."
+                  type: string
+                  maxLength: 64
+                  pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+            interval:
+              description: "How often the source is read; at least 1s. Default: 1m."
+              type: string
+              maxLength: 64
+              pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+            serviceAccountName:
+              description: The account, of this namespace, that the App acts as.
+              type: string
+              maxLength: 253
+              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+            dependsOn:
+              description: Apps that must be ready first.
+              maxItems: 64
+              type: array
+              items:
+                type: object
+                properties:
+                  name:
+                    type: string
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    description: Name of the object.
+                  namespace:
+                    description: "Its namespace. Default: that of the referring resource."
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                required:
+                  - name
+            ignoreDifferences:
+              description: Fields that are left to others once they exist.
+              type: array
+              items:
+                type: object
+                properties:
+                  group:
+                    description: "The API group. Default: any."
+                    type: string
+                  kind:
+                    type: string
+                    description: The kind.
+                  name:
+                    description: "The name. Default: any."
+                    type: string
+                  namespace:
+                    description: "The namespace. Default: any."
+                    type: string
+                  jsonPointers:
+                    type: array
+                    items:
+                      type: string
+                      pattern: ^\/
+                    description: The fields, such as /spec/replicas.
+                required:
+                  - kind
+                  - jsonPointers
+            deletionPolicy:
+              description: "What becomes of the objects when the App is deleted. Default: Delete with prune on, else Orphan."
+              type: string
+              enum:
+                - Delete
+                - Orphan
+            notifications:
+              description: Who is told, and of what.
+              type: object
+              properties:
+                slack:
+                  description: Posts to a Slack incoming webhook.
+                  type: object
+                  properties:
+                    webhookURL:
+                      x-kubernetes-validations:
+                        - rule: self.startsWith('https://')
+                          message: must start with https://
+                      description: The address to post to. Whoever may read the App can see it; secretRef hides it.
+                      type: string
+                      maxLength: 2048
+                    secretRef:
+                      description: A Secret with address, in place of webhookURL, and ca.crt.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    template:
+                      description: The text of this channel's messages, in place of notifications.template.
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  x-kubernetes-validations:
+                    - rule: has(self.webhookURL) || has(self.secretRef)
+                      message: set webhookURL, or secretRef to a Secret with the key address
+                teams:
+                  description: Posts to a Microsoft Teams workflow.
+                  type: object
+                  properties:
+                    webhookURL:
+                      x-kubernetes-validations:
+                        - rule: self.startsWith('https://')
+                          message: must start with https://
+                      description: The address to post to. Whoever may read the App can see it; secretRef hides it.
+                      type: string
+                      maxLength: 2048
+                    secretRef:
+                      description: A Secret with address, in place of webhookURL, and ca.crt.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    template:
+                      description: The text of this channel's messages, in place of notifications.template.
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  x-kubernetes-validations:
+                    - rule: has(self.webhookURL) || has(self.secretRef)
+                      message: set webhookURL, or secretRef to a Secret with the key address
+                discord:
+                  description: Posts to a Discord webhook.
+                  type: object
+                  properties:
+                    webhookURL:
+                      x-kubernetes-validations:
+                        - rule: self.startsWith('https://')
+                          message: must start with https://
+                      description: The address to post to. Whoever may read the App can see it; secretRef hides it.
+                      type: string
+                      maxLength: 2048
+                    secretRef:
+                      description: A Secret with address, in place of webhookURL, and ca.crt.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    template:
+                      description: The text of this channel's messages, in place of notifications.template.
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  x-kubernetes-validations:
+                    - rule: has(self.webhookURL) || has(self.secretRef)
+                      message: set webhookURL, or secretRef to a Secret with the key address
+                generic:
+                  description: Posts signed JSON to any address.
+                  type: object
+                  properties:
+                    webhookURL:
+                      x-kubernetes-validations:
+                        - rule: self.startsWith('https://')
+                          message: must start with https://
+                      description: The address to post to. Whoever may read the App can see it; secretRef hides it.
+                      type: string
+                      maxLength: 2048
+                    secretRef:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                      description: A Secret with token, which signs each message, and address and ca.crt.
+                    template:
+                      description: The text of this channel's messages, in place of notifications.template.
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  required:
+                    - secretRef
+                email:
+                  description: Sends mail through an SMTP server.
+                  type: object
+                  properties:
+                    to:
+                      minItems: 1
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 254
+                        pattern: ^[^\s@<>,;:"()]+@[^\s@<>,;:"()]+$
+                      description: The recipients.
+                    secretRef:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                      description: A Secret with host and from, and port, tls, username, password and ca.crt.
+                    template:
+                      description: The text of this channel's messages, in place of notifications.template.
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  required:
+                    - to
+                    - secretRef
+                template:
+                  description: The text of each message, as a Go template.
+                  type: string
+                  minLength: 1
+                  maxLength: 4096
+                onSyncSuccess:
+                  description: Tell when a sync succeeds.
+                  type: boolean
+                onSyncFailure:
+                  description: Tell when a sync fails.
+                  type: boolean
+                onHealthDegraded:
+                  description: Tell when the App turns Degraded.
+                  type: boolean
+                onApprovalRequired:
+                  description: "Tell when a sync starts to wait for approval. Default: true."
+                  type: boolean
+            webhook:
+              description: Pushes from GitHub and GitLab.
+              type: object
+              properties:
+                enabled:
+                  description: Let pushes to the repository reach this App.
+                  type: boolean
+                secretRef:
+                  description: The Secret with which pushes are signed, in this namespace.
+                  type: string
+                  maxLength: 253
+            protected:
+              description: Refuse the deletion of this resource, and of the namespaces it uses.
+              type: boolean
+            freeze:
+              description: Stop every write, self-heal included. Drift and health are still reported.
+              type: boolean
+            operation:
+              description: Asks for an action, once. The answer is in status.operationState.
+              type: object
+              properties:
+                kind:
+                  type: string
+                  enum:
+                    - Sync
+                    - Deploy
+                    - Rollback
+                    - Restart
+                    - Approve
+                  description: Sync applies the source. Deploy resolves tags again first. Rollback applies a recorded revision. Restart rolls the pods. Approve releases a held sync.
+                initiatedAt:
+                  description: "When it was asked for. Each value runs once. Default: now."
+                  type: string
+                  format: date-time
+                  pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|([+-](?:[01]\d|2[0-3]):[0-5]\d)))$
+                id:
+                  description: "Echoed in status.operationState. Default: a new UUID."
+                  type: string
+                  maxLength: 253
+                revision:
+                  description: "For Deploy, the revision to apply. For Rollback, the one to return to; default: the last healthy one."
+                  type: string
+                  maxLength: 512
+                objectHash:
+                  description: "For Approve, the held render. Default: the one held now."
+                  type: string
+                  maxLength: 128
+                pruneFirst:
+                  description: Prune before applying, for when an old object blocks its successor.
+                  type: boolean
+                overrideFreeze:
+                  description: "For Rollback: run even though the resource is frozen."
+                  type: boolean
+                triggeredBy:
+                  description: Who asked. The webhook writes the authenticated user.
+                  type: string
+                  maxLength: 1024
+              required:
+                - kind
+          required:
+            - source
+            - destination
+        status:
+          type: object
+          properties:
+            observedGeneration:
+              description: The generation that this status describes.
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            conditions:
+              description: Ready, with Reconciling, Stalled and SyncError while they hold.
+              type: array
+              items:
+                type: object
+                properties:
+                  type:
+                    type: string
+                    description: What the condition is about.
+                  status:
+                    type: string
+                    enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                    description: Whether it holds.
+                  reason:
+                    type: string
+                    description: Why, in one word that scripts can rely on.
+                  message:
+                    type: string
+                    description: Why, for people.
+                  lastTransitionTime:
+                    type: string
+                    format: date-time
+                    pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|([+-](?:[01]\d|2[0-3]):[0-5]\d)))$
+                    description: When the status last changed.
+                  observedGeneration:
+                    description: The generation that it was computed from.
+                    type: integer
+                    minimum: -9007199254740991
+                    maximum: 9007199254740991
+                required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+              x-kubernetes-list-type: map
+              x-kubernetes-list-map-keys:
+                - type
+            syncStatus:
+              description: Whether the cluster matches the source.
+              type: string
+              enum:
+                - Synced
+                - OutOfSync
+                - Syncing
+                - Unknown
+            healthStatus:
+              description: The health of the least healthy object.
+              type: string
+              enum:
+                - Healthy
+                - Unknown
+                - Progressing
+                - Missing
+                - Degraded
+            healthReason:
+              description: Which object that is, and why.
+              type: string
+            lastSyncAt:
+              description: When a sync last succeeded.
+              type: string
+              format: date-time
+              pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|([+-](?:[01]\d|2[0-3]):[0-5]\d)))$
+            revision:
+              description: The revision last applied.
+              type: string
+            observedRevision:
+              description: The newest revision seen at the source.
+              type: string
+            previousRevisions:
+              description: Revisions applied before, newest first.
+              type: array
+              items:
+                type: string
+            objectHash:
+              description: The hash of the render last applied.
+              type: string
+            history:
+              description: The revisions that a rollback can return to, newest first.
+              type: array
+              items:
+                type: object
+                properties:
+                  revision:
+                    type: string
+                    description: The revision.
+                  objectHash:
+                    type: string
+                    description: The hash of its render.
+                  appliedAt:
+                    type: string
+                    format: date-time
+                    pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|([+-](?:[01]\d|2[0-3]):[0-5]\d)))$
+                    description: When it was applied.
+                  healthy:
+                    type: boolean
+                    description: Whether it became healthy.
+                  operation:
+                    description: The operation that applied it; absent for an automated sync.
+                    type: string
+                    enum:
+                      - Sync
+                      - Deploy
+                      - Rollback
+                      - Restart
+                      - Approve
+                  triggeredBy:
+                    description: Who asked for that operation.
+                    type: string
+                required:
+                  - revision
+                  - objectHash
+                  - appliedAt
+                  - healthy
+            operationState:
+              description: The last operation, or the sync that waits for approval.
+              type: object
+              properties:
+                kind:
+                  type: string
+                  enum:
+                    - Sync
+                    - Deploy
+                    - Rollback
+                    - Restart
+                    - Approve
+                  description: The kind of operation.
+                initiatedAt:
+                  description: When it was asked for.
+                  type: string
+                  format: date-time
+                  pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|([+-](?:[01]\d|2[0-3]):[0-5]\d)))$
+                id:
+                  description: The id that it came with.
+                  type: string
+                triggeredBy:
+                  description: Who asked.
+                  type: string
+                phase:
+                  type: string
+                  enum:
+                    - Running
+                    - Held
+                    - Succeeded
+                    - Failed
+                  description: How far it has come.
+                message:
+                  description: What it did, or why it did not.
+                  type: string
+                revision:
+                  description: The revision that it concerns.
+                  type: string
+                objectHash:
+                  description: The render that it concerns.
+                  type: string
+                finishedAt:
+                  description: When it succeeded or failed.
+                  type: string
+                  format: date-time
+                  pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|([+-](?:[01]\d|2[0-3]):[0-5]\d)))$
+              required:
+                - kind
+                - phase
+            lastHandledOperation:
+              description: The initiatedAt of the last operation taken up.
+              type: string
+            lastHandledRefresh:
+              description: The last holdfast.dev/refresh annotation answered.
+              type: string
+            pending:
+              description: The render that waits to be applied.
+              type: object
+              properties:
+                reason:
+                  type: string
+                  description: Frozen, SyncRequired, ApprovalRequired, MassPrune or Pinned.
+                message:
+                  type: string
+                  description: What holds it, and how to release it.
+                revision:
+                  type: string
+                  description: Its revision.
+                objectHash:
+                  type: string
+                  description: The hash of its render, which an approval names.
+              required:
+                - reason
+                - message
+                - revision
+                - objectHash
+            changes:
+              description: What a sync would change now. Cut short when long.
+              type: array
+              items:
+                type: object
+                properties:
+                  apiVersion:
+                    type: string
+                    description: The object's API version.
+                  kind:
+                    type: string
+                    description: The object's kind.
+                  namespace:
+                    description: The object's namespace.
+                    type: string
+                  name:
+                    type: string
+                    description: The object's name.
+                  action:
+                    type: string
+                    enum:
+                      - Create
+                      - Update
+                      - Prune
+                      - Keep
+                    description: What a sync would do to it.
+                  message:
+                    description: Why it is kept, or why the API server would refuse the change.
+                    type: string
+                  fields:
+                    description: The fields that would change.
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        path:
+                          type: string
+                          description: The field, such as spec.replicas.
+                        from:
+                          description: Its live value, as JSON; absent when the field is added. Masked in Secrets.
+                          type: string
+                        to:
+                          description: Its value after a sync; absent when the field is removed.
+                          type: string
+                        manager:
+                          description: Who set the live value, if somebody else did.
+                          type: string
+                      required:
+                        - path
+                required:
+                  - apiVersion
+                  - kind
+                  - name
+                  - action
+            changeCount:
+              description: How many objects a sync would change.
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            resources:
+              description: The managed objects. When long, cut to the troubled first.
+              type: array
+              items:
+                type: object
+                properties:
+                  apiVersion:
+                    type: string
+                    description: The object's API version.
+                  kind:
+                    type: string
+                    description: The object's kind.
+                  namespace:
+                    description: The object's namespace.
+                    type: string
+                  name:
+                    type: string
+                    description: The object's name.
+                  syncStatus:
+                    type: string
+                    enum:
+                      - Synced
+                      - OutOfSync
+                      - Syncing
+                      - Unknown
+                    description: Whether it matches the source.
+                  healthStatus:
+                    description: Whether it works.
+                    type: string
+                    enum:
+                      - Healthy
+                      - Unknown
+                      - Progressing
+                      - Missing
+                      - Degraded
+                  message:
+                    description: Why it is out of sync or unhealthy.
+                    type: string
+                required:
+                  - apiVersion
+                  - kind
+                  - name
+                  - syncStatus
+            resourceCount:
+              description: How many objects are managed.
+              type: integer
+              minimum: -9007199254740991
+              maximum: 9007199254740991
+            namespaces:
+              description: The namespaces of this cluster that hold managed objects.
+              type: array
+              items:
+                type: string
+            warnings:
+              description: What the render skipped, and what a prune kept.
+              type: array
+              items:
+                type: string
+            url:
+              description: The public address, for an image with an Ingress.
+              type: string
+      required:
+        - apiVersion
+        - kind
+        - metadata
+        - spec
+    AppList:
+      type: object
+      required:
+        - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/App"
+        continue:
+          type: string
+          description: Set when there is another page.
+    Problem:
+      type: object
+      properties:
+        reason:
+          type: string
+        message:
+          type: string
+      required:
+        - reason
+        - message
