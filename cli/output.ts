@@ -22,6 +22,10 @@ export function print({ output }: OutputFlags, data: unknown, lines: () => strin
     );
 }
 
+export function warn(message: string): void {
+  console.error(`warning: ${printable(message)}`);
+}
+
 /** Columns as kubectl aligns them. */
 export function table(rows: readonly (readonly (string | undefined)[])[]): string[] {
   const cells = rows.map((row) => row.map((cell = "") => cell.replace(/\s*\n\s*/g, " ")));

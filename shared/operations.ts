@@ -58,7 +58,7 @@ export async function requestRefresh(client: KubeClient, resource: Deployable): 
 /** What has become of an operation: its state, or why the resource shows none. */
 export function answerTo(
   { spec, status }: Deployable,
-  { initiatedAt }: Operation,
+  { initiatedAt }: Pick<Operation, "initiatedAt">,
 ): OperationState | "Queued" | "Replaced" {
   const state = status?.operationState;
   if (state && state.initiatedAt === initiatedAt) return state;

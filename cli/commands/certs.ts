@@ -7,7 +7,7 @@ import type { KubeClient } from "#shared/kube/client.ts";
 import { type ClusterFlags, withCluster, withClusterFlags } from "../cluster.ts";
 import { type OutputFlags, outputOption, paragraphs, print, relativeTime, table } from "../output.ts";
 import { timeoutOption } from "../wait.ts";
-import { rotate } from "./certs-rotate.ts";
+import { rotate } from "./certs/rotate.ts";
 
 export function addCerts(program: Command): void {
   const certs = program.command("certs").description("look after the webhook's TLS certificates");

@@ -1,87 +1,79 @@
 import type { Command } from "commander";
-import type { Deployable, ObjectChange } from "#shared/api/deployable.ts";
-import { annotations } from "#shared/api/names.ts";
+import { definitionOf } from "#shared/api/resources.ts";
+import { mapConcurrently } from "#shared/async.ts";
 import { Failure } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
-import { ignoring } from "#shared/kube/errors.ts";
-import { nameOf, refOf } from "#shared/kube/object.ts";
-import { requestRefresh } from "#shared/operations.ts";
+import type { KubeObject } from "#shared/kube/object.ts";
 import { describeChanges } from "../changes.ts";
 import { type ClusterFlags, withCluster, withClusterFlags } from "../cluster.ts";
-import { type OutputFlags, outputOption, print } from "../output.ts";
+import { readInput } from "../input.ts";
+import { untilInterrupted } from "../interrupt.ts";
+import { type OutputFlags, outputOption, paragraphs, print, warn } from "../output.ts";
 import { abbreviate } from "../revision.ts";
-import { findTarget, reread, type Target, targetArgument } from "../target.ts";
-import { timeoutOption, waitUntil } from "../wait.ts";
+import { findTarget, type Target, targetArgument } from "../target.ts";
+import { timeoutOption } from "../wait.ts";
+import { type Difference, exitStatus, exitStatusOf } from "./diff/difference.ts";
+import { localDifference } from "./diff/local.ts";
+import { refreshed, reportedDifference } from "./diff/reported.ts";
+import type { RenderFlags } from "./render/offline.ts";
+import { withRenderFlags } from "./render.ts";
 
-interface DiffFlags extends ClusterFlags, OutputFlags {
+interface DiffFlags extends ClusterFlags, OutputFlags, Omit<RenderFlags, "namespace"> {
+  filename?: string[];
   refresh: boolean;
   timeout: number;
 }
 
-/** What a sync of one resource would do. */
-export interface Difference {
-  resource: string;
-  revision?: string;
-  /** The render that an approval would name. */
-  objectHash?: string;
-  changes: ObjectChange[];
-  changeCount: number;
-}
-
-/** As `kubectl diff`. */
-const exitStatus = { same: 0, different: 1, failed: 2 };
-
 export function addDiff(program: Command): void {
-  withClusterFlags(program.command("diff"))
+  const diff = program
+    .command("diff")
     .description("show what a sync or an approval would change and prune; exits with 1 if anything, and 2 on an error")
-    .addArgument(targetArgument())
+    .addArgument(targetArgument({ optional: true }))
+    .option("-f, --filename <paths...>", "render these resources here, and compare them with the cluster; - for stdin")
     .option("--no-refresh", "show what the controller last found, rather than have it read the source again")
     .addOption(timeoutOption("2m"))
-    .addOption(outputOption())
-    .action(async (target: Target, flags: DiffFlags) => {
-      process.exitCode = exitStatus.failed;
-      const differences = await withCluster(flags, async (client, namespace) => [
-        await reported(client, await findTarget(client, namespace, target), flags),
-      ]);
-      print(flags, differences, () => differences.flatMap(describe));
-      process.exitCode = differences.some(isDifferent) ? exitStatus.different : exitStatus.same;
+    .addOption(outputOption());
+
+  withRenderFlags(withClusterFlags(diff)).action(async (target: Target | undefined, flags: DiffFlags) => {
+    if (!target && !flags.filename) diff.error("error: give the name of a resource, or its manifest with -f");
+    process.exitCode = exitStatus.failed;
+    const differences = await withCluster(flags, async (client, namespace) => {
+      if (!target || flags.filename || flags.source || flags.package)
+        return local(client, target, { ...flags, namespace });
+      const resource = await findTarget(client, namespace, target);
+      return [reportedDifference(flags.refresh ? await refreshed(client, resource, flags.timeout) : resource)];
     });
-}
-
-async function reported(client: KubeClient, found: Deployable, flags: DiffFlags): Promise<Difference> {
-  const resource = nameOf(refOf(found));
-  const { status = {} } = flags.refresh ? await refreshed(client, found, flags.timeout) : found;
-  const { syncStatus = "Unknown", changes = [], changeCount = changes.length } = status;
-  if (syncStatus === "Unknown") {
-    const why =
-      status.conditions?.find(({ type }) => type === "Ready")?.message ?? "the controller has not seen it yet";
-    throw new Failure("NotCompared", `${resource} cannot be compared with its source: ${why}`);
-  }
-  return { resource, revision: status.observedRevision, objectHash: status.pending?.objectHash, changes, changeCount };
-}
-
-async function refreshed(client: KubeClient, resource: Deployable, timeoutMs: number): Promise<Deployable> {
-  const asked = await requestRefresh(client, resource).catch(ignoring(403));
-  if (!asked) {
-    console.error("warning: you may not ask for a refresh, so this is what the controller last found");
-    return resource;
-  }
-  return waitUntil<Deployable>(timeoutMs, async () => {
-    const current = await reread(client, resource);
-    // Somebody else's later request serves us as well.
-    const latest = current.metadata.annotations?.[annotations.refresh];
-    const answered = [asked, latest].includes(current.status?.lastHandledRefresh ?? "");
-    return answered ? { done: current } : { waiting: "the controller has not read the source again yet" };
+    print(flags, differences, () => paragraphs(...differences.map(describe)));
+    process.exitCode = Math.max(...differences.map(exitStatusOf));
   });
 }
 
-/** An object that is kept stays as it is. */
-function isDifferent({ changes, changeCount }: Difference): boolean {
-  return changeCount > changes.length || changes.some(({ action }) => action !== "Keep");
+/** A name picks from the files, and failing that from the cluster. */
+async function local(
+  client: KubeClient,
+  target: Target | undefined,
+  flags: DiffFlags & RenderFlags,
+): Promise<Difference[]> {
+  const signal = untilInterrupted();
+  const { objects: inputs, warnings } = await readInput(flags.filename ?? [], signal);
+  warnings.forEach(warn);
+  const resources = inputs.filter((object) => isWanted(object, target));
+  if (target && resources.length === 0) resources.push(await findTarget(client, flags.namespace, target));
+  if (resources.length === 0)
+    throw new Failure("NothingToRender", `${flags.filename?.join(", ")} holds no resource that Holdfast deploys`);
+  return mapConcurrently(resources, 1, (resource) =>
+    localDifference(client.withSignal(signal), resource, { ...flags, inputs, signal }),
+  );
+}
+
+function isWanted(object: KubeObject, target: Target | undefined): boolean {
+  const definition = definitionOf(object);
+  if (!definition?.deployable) return false;
+  return !target || (target.kinds.includes(definition) && target.name === object.metadata.name);
 }
 
 function describe({ resource, revision, objectHash, changes, changeCount }: Difference): string[] {
-  if (changeCount === 0) return [];
+  if (changeCount === 0 && !objectHash) return [];
   const facts = [resource, revision && `at ${revision}`, objectHash && `(render ${objectHash})`];
   return [abbreviate(facts.filter(Boolean).join(" ")), ...describeChanges(changes, changeCount)];
 }

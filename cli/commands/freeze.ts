@@ -6,7 +6,7 @@ import { withCluster } from "../cluster.ts";
 import { print } from "../output.ts";
 import { findTarget, reread, type Target } from "../target.ts";
 import { waitUntil } from "../wait.ts";
-import { type ActionFlags, actionCommand } from "./action.ts";
+import { type ActionFlags, actionCommand } from "./operate/action.ts";
 
 export function addFreeze(program: Command): void {
   actionCommand(program, "freeze", "stop every write, self-heal included; drift and health are still reported").action(

@@ -1,16 +1,15 @@
 import { type Command, Option } from "commander";
-import type { Deployable, Operation, OperationState } from "#shared/api/deployable.ts";
+import type { Deployable } from "#shared/api/deployable.ts";
 import { Failure } from "#shared/failure.ts";
-import type { KubeClient } from "#shared/kube/client.ts";
 import { nameOf, refOf } from "#shared/kube/object.ts";
-import { answerTo, type OperationRequest, requestOperation } from "#shared/operations.ts";
+import { type OperationRequest, requestOperation } from "#shared/operations.ts";
 import { describeChanges } from "../changes.ts";
 import { withCluster } from "../cluster.ts";
 import { print } from "../output.ts";
 import { abbreviate } from "../revision.ts";
-import { findTarget, reread, type Target } from "../target.ts";
-import { waitUntil } from "../wait.ts";
-import { type ActionFlags, actionCommand } from "./action.ts";
+import { findTarget, type Target } from "../target.ts";
+import { type ActionFlags, actionCommand } from "./operate/action.ts";
+import { followOperation } from "./operate/outcome.ts";
 
 interface OperationFlags extends ActionFlags {
   revision?: string;
@@ -55,53 +54,20 @@ function operate(request: (resource: Deployable, flags: OperationFlags) => Opera
   return (target: Target, flags: OperationFlags): Promise<void> =>
     withCluster(flags, async (client, namespace) => {
       const found = await findTarget(client, namespace, target);
-      const stored = await requestOperation(client, found, request(found, flags));
-      const { operation } = stored.spec;
-      if (!operation)
-        throw new Failure(
-          "OperationDropped",
-          `the cluster dropped spec.operation: install Holdfast's CRD for ${stored.kind}`,
-        );
-      const subject = `${operation.kind} of ${nameOf(refOf(stored))}`;
+      const asked = request(found, flags);
+      const stored = await requestOperation(client, found, asked);
+      const subject = `${asked.kind} of ${nameOf(refOf(stored))}`;
       if (!flags.wait) return print(flags, stored, () => [`${subject} requested`]);
 
-      const { resource, state } = await outcomeOf(client, stored, operation, flags.timeout);
+      const { resource, result, message } = await followOperation(client, stored, flags.timeout);
       const { changes = [], changeCount } = resource.status ?? {};
-      const verdict = `${subject} ${state.phase === "Held" ? "is held" : state.phase.toLowerCase()}${state.message ? `: ${state.message}` : ""}`;
-      const lines = {
-        Succeeded: [abbreviate(verdict)],
-        Held: describeChanges(changes, changeCount),
-        Failed: [],
-        Running: [],
-      };
-      print(flags, resource, () => lines[state.phase]);
-      if (state.phase !== "Succeeded") throw new Failure(state.phase, verdict);
+      const verdict = `${subject} ${result}: ${message}`;
+      print(flags, resource, () => {
+        if (result === "is held") return describeChanges(changes, changeCount);
+        return result === "succeeded" ? [abbreviate(verdict)] : [];
+      });
+      if (result !== "succeeded") throw new Failure("OperationFailed", verdict);
     });
-}
-
-function outcomeOf(client: KubeClient, stored: Deployable, operation: Operation, timeoutMs: number): Promise<Outcome> {
-  return waitUntil<Outcome>(timeoutMs, async () => {
-    const resource = await reread(client, stored);
-    const state = answerTo(resource, operation);
-    if (state === "Queued") return { waiting: "the controller has not taken up the operation yet" };
-    if (state === "Replaced") throw replaced(resource, operation);
-    return state.phase === "Running" ? { waiting: state.message ?? "running" } : { done: { resource, state } };
-  });
-}
-
-interface Outcome {
-  resource: Deployable;
-  state: OperationState;
-}
-
-function replaced({ spec, status }: Deployable, ours: Operation): Failure {
-  const { kind, triggeredBy } =
-    (spec.operation?.initiatedAt === ours.initiatedAt ? status?.operationState : spec.operation) ?? {};
-  const successor = kind ? `a later ${kind}${triggeredBy ? ` by ${triggeredBy}` : ""}` : "an edit";
-  return new Failure(
-    "Replaced",
-    `${successor} has replaced this ${ours.kind}: holdfast status shows where things stand`,
-  );
 }
 
 /** The full hash to approve. It is fixed here, so that a commit that lands a moment later is not approved unseen. */

@@ -12,7 +12,7 @@ import { namespaceFlag, withInsecureFlags } from "#shared/service/flags.ts";
 import { toYamlStream } from "#shared/yaml/write.ts";
 import { readInput } from "../input.ts";
 import { untilInterrupted } from "../interrupt.ts";
-import { print, printable } from "../output.ts";
+import { print, warn } from "../output.ts";
 import { externalLinksFlag } from "./pack/charts.ts";
 import { insecureCredentialsFlag } from "./pack/login.ts";
 import { renderApp } from "./render/app.ts";
@@ -29,16 +29,21 @@ const renderers: Record<string, Renderer> = {
   [groupKindOf(baselineResource)]: renderBaseline,
 };
 
-export function addRender(program: Command): void {
-  [withInsecureFlags, withReleaseFlags, withWarbleAppFlags, withBaselineFlags]
-    .reduce((command, withFlags) => withFlags(command), program.command("render"))
-    .description("print the objects that a resource would apply; needs no cluster")
-    .requiredOption("-f, --filename <paths...>", "files or folders with the resources and what they use; - for stdin")
+/** The flags of `RenderFlags`, except the namespace. */
+export function withRenderFlags(base: Command): Command {
+  return [withInsecureFlags, withReleaseFlags, withWarbleAppFlags, withBaselineFlags]
+    .reduce((command, withFlags) => withFlags(command), base)
     .option("--source <dir>", "a checkout that stands in for the repository's root (default: fetch it)")
     .option("--package <file>", "a package's source file or archive, or a chart's archive (default: fetch it)")
-    .option("--values-only", "for one Release: print the values of each enabled module, and fetch no chart")
     .option(...externalLinksFlag)
-    .option(...insecureCredentialsFlag)
+    .option(...insecureCredentialsFlag);
+}
+
+export function addRender(program: Command): void {
+  withRenderFlags(program.command("render"))
+    .description("print the objects that a resource would apply; needs no cluster")
+    .requiredOption("-f, --filename <paths...>", "files or folders with the resources and what they use; - for stdin")
+    .option("--values-only", "for one Release: print the values of each enabled module, and fetch no chart")
     .option("-n, --namespace <name>", "for resources that name none", namespaceFlag, "default")
     .addOption(new Option("-o, --output <format>", "the output format").choices(["yaml", "json"]).default("yaml"))
     .action(render);
@@ -97,8 +102,4 @@ export async function renderOffline(resource: KubeObject, offline: Offline): Pro
     const { reason, message } = asFailure(error, "RenderFailed");
     throw new Failure(reason, message.startsWith(name) ? message : `${name}: ${message}`, { cause: error });
   });
-}
-
-function warn(message: string): void {
-  console.error(`warning: ${printable(message)}`);
 }

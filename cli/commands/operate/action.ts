@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { type ClusterFlags, withClusterFlags } from "../cluster.ts";
-import { type OutputFlags, outputOption } from "../output.ts";
-import { targetArgument } from "../target.ts";
-import { timeoutOption } from "../wait.ts";
+import { type ClusterFlags, withClusterFlags } from "../../cluster.ts";
+import { type OutputFlags, outputOption } from "../../output.ts";
+import { targetArgument } from "../../target.ts";
+import { timeoutOption } from "../../wait.ts";
 
 export interface ActionFlags extends ClusterFlags, OutputFlags {
   wait: boolean;

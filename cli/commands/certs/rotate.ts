@@ -9,7 +9,7 @@ import { type CertificateState, faultOf, readCertificateState } from "#shared/ce
 import { fingerprintOf, readableCertificates } from "#shared/certificates/x509.ts";
 import { Failure } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
-import { waitUntil } from "../wait.ts";
+import { waitUntil } from "../../wait.ts";
 
 /** Asks the replicas to rotate, so that no key is made on the operator's machine, and waits until they have. */
 export async function rotate(

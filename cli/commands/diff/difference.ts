@@ -1,0 +1,25 @@
+import type { ObjectChange } from "#shared/api/deployable.ts";
+
+/** What a sync of one resource would do. */
+export interface Difference {
+  /** `Kind namespace/name`. */
+  resource: string;
+  revision?: string;
+  /** The render that an approval would name. */
+  objectHash?: string;
+  changes: ObjectChange[];
+  /** More than `changes` holds, where the list was cut short. */
+  changeCount: number;
+}
+
+/** As `kubectl diff`. */
+export const exitStatus = { same: 0, different: 1, failed: 2 } as const;
+
+export function exitStatusOf({ changes, changeCount }: Difference): number {
+  // The message of an update says why its dry run was refused.
+  if (changes.some(({ action, message, fields }) => action === "Update" && message && !fields?.length))
+    return exitStatus.failed;
+  return changeCount > changes.length || changes.some(({ action }) => action !== "Keep")
+    ? exitStatus.different
+    : exitStatus.same;
+}

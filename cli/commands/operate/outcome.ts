@@ -1,0 +1,58 @@
+import type { Deployable, Operation, OperationState } from "#shared/api/deployable.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import { answerTo } from "#shared/operations.ts";
+import { reread } from "../../target.ts";
+import { type Progress, waitUntil } from "../../wait.ts";
+
+export interface Outcome {
+  /** Completes the sentence "The Sync of App team/shop …". */
+  result: "succeeded" | "is held" | "failed" | "left it unhealthy" | "was replaced";
+  message: string;
+}
+
+/** Follows the operation that `stored` holds until it has an answer, and what it applied is healthy or broken. */
+export function followOperation(
+  client: KubeClient,
+  stored: Deployable,
+  timeoutMs: number,
+): Promise<Outcome & { resource: Deployable }> {
+  const initiatedAt = stored.spec.operation?.initiatedAt;
+  let success: OperationState | undefined;
+  return waitUntil<Outcome & { resource: Deployable }>(timeoutMs, async () => {
+    const resource = await reread(client, stored);
+    // Once it has succeeded, only health is of interest, whatever is asked for next.
+    const answer = success ?? answerTo(resource, { initiatedAt });
+    if (typeof answer === "object" && answer.phase === "Succeeded") success = answer;
+    const progress = progressOf(resource, { initiatedAt }, answer);
+    return "done" in progress ? { done: { ...progress.done, resource } } : progress;
+  });
+}
+
+export function progressOf(
+  resource: Deployable,
+  ours: Pick<Operation, "initiatedAt">,
+  answer: ReturnType<typeof answerTo>,
+): Progress<Outcome> {
+  if (answer === "Queued") return { waiting: "the controller has not taken up the operation yet" };
+  if (answer === "Replaced") return { done: { result: "was replaced", message: successorOf(resource, ours) } };
+
+  const { phase, message = phase.toLowerCase() } = answer;
+  const { healthStatus, healthReason = "", conditions = [], pending } = resource.status ?? {};
+  const isWorking = conditions.some(({ type }) => type === "Reconciling");
+  if (phase === "Failed") return { done: { result: "failed", message } };
+  // A dependency comes by itself; an approval or the end of a freeze needs a person.
+  if (phase === "Held" && (pending || !isWorking)) return { done: { result: "is held", message } };
+  if (phase !== "Succeeded") return { waiting: message };
+
+  if (healthStatus === "Degraded") return { done: { result: "left it unhealthy", message: healthReason } };
+  if (healthStatus === "Healthy") return { done: { result: "succeeded", message } };
+  if (isWorking) return { waiting: `${message}; ${healthReason}` };
+  return { done: { result: "succeeded", message: healthReason ? `${message}; ${healthReason}` : message } };
+}
+
+function successorOf({ spec, status }: Deployable, ours: Pick<Operation, "initiatedAt">): string {
+  const { kind, triggeredBy } =
+    (spec.operation?.initiatedAt === ours.initiatedAt ? status?.operationState : spec.operation) ?? {};
+  const successor = kind ? `a later ${kind}${triggeredBy ? ` by ${triggeredBy}` : ""}` : "an edit";
+  return `${successor} took its place; holdfast status shows where things stand`;
+}
