@@ -6,6 +6,7 @@ import { openApiDocument } from "../../controller/http/openapi.ts";
 import { inProject } from "../paths.ts";
 import { chartFiles, installFile } from "./chart.ts";
 import { crdFiles } from "./crds.ts";
+import { referenceFiles } from "./reference.ts";
 
 /** Each gives files by their path in the project, and may read what the earlier ones wrote. */
 const generators: (() => Record<string, string> | Promise<Record<string, string>>)[] = [
@@ -13,9 +14,10 @@ const generators: (() => Record<string, string> | Promise<Record<string, string>
   () => ({ "docs/openapi.yaml": toYaml(openApiDocument()) }),
   chartFiles,
   installFile,
+  referenceFiles,
 ];
 /** These hold nothing but generated files. */
-const generatedFolders = ["deploy/crds"];
+const generatedFolders = ["deploy/crds", "docs/reference"];
 
 const { check } = command("npm run generate --", "Writes the files that are derived from the source.")
   .option("--check", "write nothing, and fail if a file is out of date")

@@ -1,0 +1,135 @@
+import { appResource } from "#shared/api/app.ts";
+import { sourcePolicyResource } from "#shared/api/source-policy.ts";
+import { mapConcurrently } from "#shared/async.ts";
+import type { JsonObject } from "#shared/json.ts";
+import { groupOf, type KubeObject, refOf } from "#shared/kube/object.ts";
+import type { LocalCluster } from "../cluster/cluster.ts";
+import { Daemon } from "../cluster/daemon.ts";
+import { reservePort } from "../cluster/ports.ts";
+import { eventually } from "../eventually.ts";
+import { inProject } from "../paths.ts";
+import { type Figures, percentile, range, timed } from "./measure.ts";
+
+const clients = 8;
+const admissionApi = "admissionregistration.k8s.io/v1";
+const contenders = ["holdfast", "noop", "policy"] as const;
+type Contender = (typeof contenders)[number];
+
+/** Fifty rules that read only `object`, so that the API server can run the very same ones. */
+const expressions = range(0, 10).flatMap((n) => [
+  `!object.spec.source.git.repoURL.startsWith('https://banned-${n}.example.com/')`,
+  `object.spec.destination.namespace != 'reserved-${n}'`,
+  `!object.metadata.name.matches('^tmp-${n}-[a-z]+$')`,
+  `!(object.spec.source.git.branch in ['wip-${n}', 'draft-${n}'])`,
+  `!has(object.metadata.labels) || object.metadata.labels.all(key, !key.endsWith('/legacy-${n}'))`,
+]);
+
+const only = (contender: Contender) => ({ matchLabels: { "bench/admission": contender } });
+const appRule = {
+  apiGroups: [groupOf(appResource)],
+  apiVersions: ["v1alpha1"],
+  resources: ["apps"],
+  operations: ["CREATE"],
+};
+
+/** Creates Apps under each of three kinds of admission. They take turns, so that a noisy moment hits all alike. */
+export async function benchAdmission(cluster: LocalCluster, creates: number, rounds = 6): Promise<Figures> {
+  const { client } = cluster;
+  const made = await Promise.all(contenders.map((one) => cluster.namespace(one, only(one).matchLabels)));
+  const namespaceOf = (contender: Contender) => made[contenders.indexOf(contender)] ?? "";
+  const port = await reservePort();
+  const { certFile, keyFile } = cluster.info.pki;
+  const noop: Daemon = new Daemon({
+    command: [process.execPath, inProject("hack/bench/noop-webhook.cjs"), String(port), certFile, keyFile],
+    log: `${cluster.info.dir}/logs/noop.log`,
+    ready: async () => noop.logs().includes("listening"),
+  });
+  await noop.start();
+  const rules = [sourcePolicy(), ...admissionPolicy(), ...noopWebhooks(port, cluster.info.pki.ca)];
+  for (const object of rules) await client.apply(object);
+  await confineHoldfast(cluster, {
+    matchExpressions: [{ key: "bench/admission", operator: "NotIn", values: ["noop", "policy"] }],
+  });
+  const refuses = (contender: Contender) =>
+    client.create(appIn(namespaceOf(contender), "wip-9"), { dryRun: true }).then(
+      () => false,
+      () => true,
+    );
+  await eventually(async () => (await refuses("holdfast")) && (await refuses("policy")) && !(await refuses("noop")));
+
+  const samples: Record<Contender, number[]> = { holdfast: [], noop: [], policy: [] };
+  for (const round of range(0, rounds + 1)) {
+    for (const contender of contenders) {
+      const create = () => timed(() => client.create(appIn(namespaceOf(contender), "main")));
+      const times = await mapConcurrently(range(0, Math.ceil(creates / rounds)), clients, create);
+      // The first round warms the connections and the compilers.
+      if (round > 0) samples[contender].push(...times);
+    }
+  }
+  await Promise.all([noop.kill(), ...rules.map((object) => client.delete(refOf(object)))]);
+
+  const at = (contender: Contender, percent: number) => percentile(samples[contender], percent);
+  return {
+    admissionRatio: at("holdfast", 50) / at("noop", 50),
+    admissionP99Ratio: at("holdfast", 99) / at("noop", 99),
+    admissionMs: at("holdfast", 50),
+    admissionBaselineMs: at("noop", 50),
+    admissionPolicyMs: at("policy", 50),
+  };
+}
+
+/** Of a shard that nobody serves, so that no controller works in the background. */
+function appIn(namespace: string, branch: string): { apiVersion: string; kind: string } & JsonObject {
+  const metadata = { namespace, generateName: "app-", labels: { "holdfast.dev/shard": "nobody" } };
+  const source = { type: "Git", git: { repoURL: "https://git.example.com/shop.git", branch } };
+  return { apiVersion: appResource.apiVersion, kind: "App", metadata, spec: { source, destination: { namespace } } };
+}
+
+function sourcePolicy(): KubeObject {
+  const { apiVersion, kind } = sourcePolicyResource;
+  const rules = expressions.map((expression) => ({ expression, message: "refused" }));
+  return { apiVersion, kind, metadata: { name: "bench" }, spec: { kinds: ["App"], rules } };
+}
+
+function admissionPolicy(): KubeObject[] {
+  const metadata = { name: "bench" };
+  const matchConstraints = { resourceRules: [appRule], namespaceSelector: only("policy") };
+  const validations = expressions.map((expression) => ({ expression }));
+  const binding = { policyName: "bench", validationActions: ["Deny"] };
+  return [
+    { apiVersion: admissionApi, kind: "ValidatingAdmissionPolicy", metadata, spec: { matchConstraints, validations } },
+    { apiVersion: admissionApi, kind: "ValidatingAdmissionPolicyBinding", metadata, spec: binding },
+  ];
+}
+
+function noopWebhooks(port: number, ca: string): KubeObject[] {
+  const webhook = {
+    name: "noop.example.com",
+    clientConfig: { url: `https://127.0.0.1:${port}/`, caBundle: Buffer.from(ca).toString("base64") },
+    rules: [appRule],
+    namespaceSelector: only("noop"),
+    sideEffects: "None",
+    admissionReviewVersions: ["v1"],
+  };
+  return configurationKinds.map((kind) => ({
+    apiVersion: admissionApi,
+    kind,
+    metadata: { name: "noop" },
+    webhooks: [webhook],
+  }));
+}
+
+const configurationKinds = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
+
+async function confineHoldfast({ client }: LocalCluster, namespaceSelector: JsonObject): Promise<void> {
+  for (const kind of configurationKinds) {
+    const ref = { apiVersion: admissionApi, kind, name: "holdfast" };
+    const { webhooks = [] } = (await client.get<{ webhooks: unknown[] }>(ref)) ?? {};
+    const patch = webhooks.map((_, index) => ({
+      op: "add",
+      path: `/webhooks/${index}/namespaceSelector`,
+      value: namespaceSelector,
+    }));
+    await client.patch(ref, patch);
+  }
+}
