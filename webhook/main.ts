@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { InvalidArgumentError } from "commander";
 import { objectName } from "#shared/api/fields.ts";
 import { PolicyStore } from "#shared/policy/store.ts";
@@ -50,6 +50,7 @@ await runService("holdfast-webhook", flags, async ({ client, log, metrics, signa
 
   // Reviews go on arriving after SIGTERM, and need both rules and a certificate until the last is answered.
   const drained = new AbortController();
+  setMaxListeners(0, drained.signal);
   const running = Promise.all([policies.run(drained.signal), keeper.run(drained.signal)]);
   if (!signal.aborted) await once(signal, "abort");
   await server.drain(flags.shutdownDelay);

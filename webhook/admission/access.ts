@@ -1,6 +1,10 @@
+import { mapConcurrently } from "#shared/async.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import type { Right } from "#shared/policy/kinds/kind.ts";
 import type { UserInfo } from "./review.ts";
+
+/** One resource with thousands of references must not take every connection from the other reviews. */
+const mostAtOnce = 6;
 
 /** Whether a request's author holds a right. */
 export type Authorizer = (right: Right) => Promise<boolean>;
@@ -18,6 +22,6 @@ export function authorizerFor(client: KubeClient, { username, uid, groups, extra
 }
 
 export async function lacking<T extends Right>(rights: readonly T[], may: Authorizer): Promise<T[]> {
-  const held = await Promise.all(rights.map(may));
+  const held = await mapConcurrently(rights, mostAtOnce, may);
   return rights.filter((_, index) => !held[index]);
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
 import { Histogram, type Registry } from "prom-client";
 import type { KubeClient } from "#shared/kube/client.ts";
@@ -39,6 +40,7 @@ export function admissionHandlers({ client, flags, policies, log, metrics }: Han
   });
   const handle = async (path: string, decide: Decision, request: AdmissionRequest, signal: AbortSignal) => {
     const stopTimer = duration.startTimer({ path });
+    setMaxListeners(0, signal);
     const own = client.withSignal(signal);
     let result = "error";
     try {
