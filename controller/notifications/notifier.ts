@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { Counter } from "prom-client";
 import { type App, appResource } from "#shared/api/app.ts";
 import { type Channel, channelNames } from "#shared/api/app-notifications.ts";
-import { messageOf } from "#shared/failure.ts";
+import { Failure, messageOf } from "#shared/failure.ts";
+import { isApiError } from "#shared/kube/errors.ts";
 import { secretValues } from "#shared/kube/kinds.ts";
 import { keyOf } from "#shared/kube/object.ts";
 import { messageTemplate } from "#shared/policy/kinds/app-notifications.ts";
@@ -48,7 +49,11 @@ export function notifier(controller: Controller): Duty {
     const settings = app.spec.notifications?.[channel];
     if (!settings) throw badSettings("the channel has been removed");
     const { secretRef } = settings;
-    const secret = secretRef && (await appSecret(controller, app, secretRef.name, `notifications.${channel}`, signal));
+    const reading = secretRef && appSecret(controller, app, secretRef.name, `notifications.${channel}`, signal);
+    const secret = await reading?.catch((error: unknown) => {
+      // Its owner should hear of that now, rather than when the retries are used up.
+      throw error instanceof Failure || isApiError(error, 403) ? badSettings(messageOf(error)) : error;
+    });
     const values = secret ? secretValues(secret) : {};
     if ("to" in settings) return emailRecipient(settings.to, values);
     return hookRecipient(channel as HookChannel, { ...values, address: settings.webhookURL ?? values.address });
