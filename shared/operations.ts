@@ -57,14 +57,16 @@ export async function requestRefresh(client: KubeClient, resource: Deployable): 
 
 /** What has become of an operation: its state, or why the resource shows none. */
 export function answerTo(
-  { spec, status }: Deployable,
-  { initiatedAt }: Pick<Operation, "initiatedAt">,
+  { spec, status = {} }: Deployable,
+  operation: Operation,
 ): OperationState | "Queued" | "Replaced" {
-  const state = status?.operationState;
+  const { initiatedAt, objectHash } = operation;
+  const state = status.operationState;
   if (state && state.initiatedAt === initiatedAt) return state;
-  return spec.operation?.initiatedAt === initiatedAt && status?.lastHandledOperation !== initiatedAt
-    ? "Queued"
-    : "Replaced";
+  if (spec.operation?.initiatedAt === initiatedAt && status.lastHandledOperation !== initiatedAt) return "Queued";
+  // The next commit's hold can take an approval's place in the status a moment after it has done its work.
+  const applied = objectHash !== undefined && objectHash === status.objectHash;
+  return applied ? { ...operation, phase: "Succeeded", message: `applied ${status.revision}` } : "Replaced";
 }
 
 let lastIssued = 0;

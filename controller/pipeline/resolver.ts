@@ -88,12 +88,15 @@ export class Resolver<R extends Deployable, P extends Plan> {
 
   /** The resolution of this generation, reading the source first if that is due. `undefined` while there is none. */
   async current(reading: Reading<R>): Promise<Resolution<P> | undefined> {
-    const { generation } = reading.resource.metadata;
+    const { generation, annotations: notes } = reading.resource.metadata;
     if (this.#flight && this.#flight.generation !== generation) {
       this.#flight.abort.abort();
       this.#flight = undefined;
     }
-    const due = this.#invalidated || this.#resolution?.generation !== generation || Date.now() >= this.#dueAt;
+    // A pass that began before a refresh was asked for uses up the invalidation, and has not seen the annotation.
+    const last = this.#resolution;
+    const outdated = last?.generation !== generation || last?.refresh !== notes?.[annotations.refresh];
+    const due = this.#invalidated || outdated || Date.now() >= this.#dueAt;
     if (due && !this.#flight) {
       const flight = { generation, abort: new AbortController(), awaited: true, done: Promise.resolve() };
       this.#flight = flight;

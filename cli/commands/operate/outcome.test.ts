@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { answerTo } from "#shared/operations.ts";
 import { progressOf } from "./outcome.ts";
 
-const ours = { kind: "Sync", initiatedAt: "2030-01-01T00:00:00.001Z" };
+const ours = { kind: "Sync", initiatedAt: "2030-01-01T00:00:00.001Z" } as const;
 const later = { kind: "Rollback", initiatedAt: "2030-01-01T00:00:00.002Z", triggeredBy: "on-call" };
 const answered = (phase: string) => ({
   operationState: { ...ours, phase, message: "news" },
@@ -34,4 +34,12 @@ it.each([
 ])("follows %s", (_name, operation, status, progress) => {
   const resource: any = { spec: { operation }, status };
   expect(progressOf(resource, ours, answerTo(resource, ours))).toMatchObject(progress);
+});
+
+it("counts an approval as done when its render is applied, though the next hold has taken its place", () => {
+  const approval = { ...ours, kind: "Approve", objectHash: "sha256:1" } as const;
+  const status = { operationState: { kind: "Sync", phase: "Held" }, lastHandledOperation: ours.initiatedAt };
+  const applied = (objectHash: string): any => ({ spec: { operation: approval }, status: { ...status, objectHash } });
+  expect(answerTo(applied("sha256:1"), approval)).toMatchObject({ phase: "Succeeded" });
+  expect(answerTo(applied("sha256:0"), approval)).toBe("Replaced");
 });

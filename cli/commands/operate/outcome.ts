@@ -1,4 +1,5 @@
 import type { Deployable, Operation, OperationState } from "#shared/api/deployable.ts";
+import { Failure } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import { answerTo } from "#shared/operations.ts";
 import { reread } from "../../target.ts";
@@ -16,21 +17,23 @@ export function followOperation(
   stored: Deployable,
   timeoutMs: number,
 ): Promise<Outcome & { resource: Deployable }> {
-  const initiatedAt = stored.spec.operation?.initiatedAt;
+  const { operation } = stored.spec;
+  if (!operation)
+    throw new Failure("OutdatedCRD", `the cluster dropped spec.operation: install Holdfast's CRD for ${stored.kind}`);
   let success: OperationState | undefined;
   return waitUntil<Outcome & { resource: Deployable }>(timeoutMs, async () => {
     const resource = await reread(client, stored);
     // Once it has succeeded, only health is of interest, whatever is asked for next.
-    const answer = success ?? answerTo(resource, { initiatedAt });
+    const answer = success ?? answerTo(resource, operation);
     if (typeof answer === "object" && answer.phase === "Succeeded") success = answer;
-    const progress = progressOf(resource, { initiatedAt }, answer);
+    const progress = progressOf(resource, operation, answer);
     return "done" in progress ? { done: { ...progress.done, resource } } : progress;
   });
 }
 
 export function progressOf(
   resource: Deployable,
-  ours: Pick<Operation, "initiatedAt">,
+  ours: Operation,
   answer: ReturnType<typeof answerTo>,
 ): Progress<Outcome> {
   if (answer === "Queued") return { waiting: "the controller has not taken up the operation yet" };
@@ -50,7 +53,7 @@ export function progressOf(
   return { done: { result: "succeeded", message: healthReason ? `${message}; ${healthReason}` : message } };
 }
 
-function successorOf({ spec, status }: Deployable, ours: Pick<Operation, "initiatedAt">): string {
+function successorOf({ spec, status }: Deployable, ours: Operation): string {
   const { kind, triggeredBy } =
     (spec.operation?.initiatedAt === ours.initiatedAt ? status?.operationState : spec.operation) ?? {};
   const successor = kind ? `a later ${kind}${triggeredBy ? ` by ${triggeredBy}` : ""}` : "an edit";
