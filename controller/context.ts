@@ -4,6 +4,7 @@ import { Informer } from "#shared/kube/informer.ts";
 import type { KindRef, KubeObject, ObjectMeta } from "#shared/kube/object.ts";
 import { PolicyStore } from "#shared/policy/store.ts";
 import type { Service } from "#shared/service/service.ts";
+import { MiB } from "#shared/size.ts";
 import type { ControllerFlags } from "./flags.ts";
 import { Election } from "./runtime/election.ts";
 import { EventRecorder } from "./runtime/events.ts";
@@ -50,7 +51,12 @@ export function createController(service: Service, flags: ControllerFlags): Cont
     topics: new Topics(),
     events: new EventRecorder(client, log),
     records: new SecretRecordStore(client, namespace),
-    git: new GitCache({ env: process.env, allowInsecureSources, parent: flags.cacheDir }),
+    git: new GitCache({
+      env: process.env,
+      allowInsecureSources,
+      parent: flags.cacheDir,
+      maxBytes: flags.gitCacheMib * MiB,
+    }),
     charts: new Charts(),
     informer<T extends { metadata: ObjectMeta }>({ apiVersion, kind }: KindRef) {
       let informer = informers.get(kind);

@@ -6,6 +6,7 @@ import { type ServerFlags, withServerFlags } from "./kinds/app/clusters/flags.ts
 
 export interface ControllerFlags extends ServiceFlags, HttpFlags, ServerFlags {
   cacheDir: string;
+  gitCacheMib: number;
   workers: number;
   leaseDuration: number;
   shard?: string;
@@ -15,6 +16,7 @@ export function controllerCommand(): Command {
   const command = serviceCommand("holdfast-controller", "Keeps the cluster equal to its sources.");
   return withServerFlags(withHttpFlags(command))
     .option("--cache-dir <folder>", "where fetched sources are kept", tmpdir())
+    .option("--git-cache-mib <size>", "how much disk is kept for repositories and checkouts", countFlag, 2048)
     .option("--workers <count>", "how many resources of a kind are worked on at once", countFlag, 16)
     .addOption(durationOption("--lease-duration", "how long a silent leader keeps its place", "15s"))
     .option(

@@ -1,26 +1,11 @@
 import { describe, it } from "vitest";
 import { cluster, eventually } from "./support/index.ts";
+import { story } from "./support/story.ts";
 import { configMap, deployment, type GitApp, gitApp, job } from "./support/sync.ts";
 
 const annotated = (prefix: string, values: Record<string, string>) => ({
   annotations: Object.fromEntries(Object.entries(values).map(([name, value]) => [`${prefix}/${name}`, value])),
 });
-
-/** What the controller made and deleted, in order. */
-async function story({ namespace }: GitApp) {
-  return (await cluster.audit())
-    .filter(
-      ({ user, objectRef, requestURI }) =>
-        user.username.endsWith(":holdfast-controller") &&
-        objectRef?.namespace === namespace &&
-        !requestURI.includes("dryRun"),
-    )
-    .filter(
-      ({ verb, objectRef, responseStatus }) =>
-        verb === "delete" || (responseStatus?.code === 201 && objectRef?.resource !== "events"),
-    )
-    .map(({ verb, objectRef }) => `${verb === "delete" ? "-" : "+"}${objectRef?.name}`);
-}
 
 async function finish(shop: GitApp, name: string, how: "fine" | "failing") {
   const selection = { namespace: shop.namespace, labelSelector: `job-name=${name}` };

@@ -1,6 +1,4 @@
-import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { hashOf } from "#shared/json.ts";
 import { Lanes } from "#shared/lanes.ts";
 import { type Entry, Tree } from "#shared/render/tree.ts";
@@ -16,7 +14,7 @@ import { findRef, isAbbreviatedCommit, isBranchOrTag, parseRefs, type Refs, refN
 export interface GitCacheOptions extends Omit<MirrorOptions, "limits"> {
   /** The folder that the cache is made in. */
   parent?: string;
-  /** The bound on the disk that is kept between uses. */
+  /** The bound on the disk that is kept between uses. Default: none. */
   maxBytes?: number;
   limits?: Partial<RepositoryLimits>;
 }
@@ -30,14 +28,12 @@ export interface Checkout {
   submodules: readonly string[];
 }
 
-export const defaultCacheBytes: number = 2 * GiB;
 const defaultLimits: RepositoryLimits = { bytes: GiB, files: 250_000, listMs: 30_000, fetchMs: 300_000 };
 const minuteMs = 60_000;
 const keepMs = { checkout: 2 * minuteMs, mirror: 24 * 60 * minuteMs, answer: 60 * minuteMs };
 
 /** Resolves refs and checks out commits, once for all who ask with the same repository and credentials. */
 export class GitCache {
-  readonly #root: string;
   readonly #options: MirrorOptions;
   readonly #disk: Disk;
   readonly #refs = new Answers<Refs>();
@@ -45,10 +41,9 @@ export class GitCache {
   readonly #mirrorTurns = new Lanes(1);
   readonly #sweeper = setInterval(() => void this.#sweep(), minuteMs).unref();
 
-  constructor({ maxBytes = defaultCacheBytes, limits, parent = tmpdir(), ...options }: GitCacheOptions) {
-    this.#root = mkdtempSync(join(parent, "holdfast-git-"));
+  constructor({ maxBytes = Infinity, limits, parent = tmpdir(), ...options }: GitCacheOptions) {
     this.#options = { ...options, limits: { ...defaultLimits, ...limits } };
-    this.#disk = new Disk(this.#root, maxBytes);
+    this.#disk = new Disk(parent, maxBytes);
   }
 
   get bytes(): number {
@@ -87,7 +82,7 @@ export class GitCache {
 
   async close(): Promise<void> {
     clearInterval(this.#sweeper);
-    await removeFolder(this.#root);
+    await this.#disk.close();
   }
 
   #list(remote: Remote, only: string | undefined, freshSince: number, signal: AbortSignal): Promise<Refs> {
@@ -142,9 +137,11 @@ export class GitCache {
     );
   }
 
-  #sweep(): Promise<void> {
+  async #sweep(): Promise<void> {
     for (const answers of [this.#refs, this.#expansions]) answers.forgetBefore(Date.now() - keepMs.answer);
-    return this.#disk.sweep();
+    await this.#disk.sweep();
+    // A machine that slept stops every heartbeat, so only silence since before our own start counts.
+    await this.#disk.clearDeserted(Math.min(performance.timeOrigin, Date.now() - 10 * minuteMs));
   }
 }
 

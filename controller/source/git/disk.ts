@@ -1,5 +1,6 @@
-import { rm } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdtempSync } from "node:fs";
+import { readdir, rm, stat, utimes } from "node:fs/promises";
+import { dirname, join } from "node:path";
 
 /** A folder of the cache, and what its users know about it. The folder does not exist at first. */
 export interface Slot<T> {
@@ -13,6 +14,8 @@ interface Held extends Slot<unknown> {
   expiresAt: number;
 }
 
+const prefix = "holdfast-git-";
+
 /** Folders under a size bound. One that is leased is never removed, so the bound can be passed while all are in use. */
 export class Disk {
   readonly #root: string;
@@ -22,8 +25,8 @@ export class Disk {
   #made = 0;
   #bytes = 0;
 
-  constructor(root: string, maxBytes: number) {
-    this.#root = root;
+  constructor(parent: string, maxBytes: number) {
+    this.#root = mkdtempSync(join(parent, prefix));
     this.#maxBytes = maxBytes;
   }
 
@@ -65,6 +68,20 @@ export class Disk {
       removals.push(removeFolder(slot.dir));
     }
     await Promise.allSettled(removals);
+  }
+
+  /** Marks this cache as alive, and removes those not marked since `time`: a volume outlives a killed container. */
+  async clearDeserted(time: number): Promise<void> {
+    const parent = dirname(this.#root);
+    await utimes(this.#root, new Date(), new Date()).catch(() => {});
+    const names = await readdir(parent).catch(() => []);
+    const others = names.filter((name) => name.startsWith(prefix)).map((name) => join(parent, name));
+    const clear = async (dir: string) => dir !== this.#root && (await stat(dir)).mtimeMs < time && removeFolder(dir);
+    await Promise.allSettled(others.map(clear));
+  }
+
+  close(): Promise<void> {
+    return removeFolder(this.#root);
   }
 }
 
