@@ -1,10 +1,12 @@
 import { tmpdir } from "node:os";
 import type { Command } from "commander";
+import { type BaselineFlags, withBaselineFlags } from "#shared/render/baseline/flags.ts";
+import { type WarbleAppFlags, withWarbleAppFlags } from "#shared/render/warbleapp/flags.ts";
 import { countFlag, durationOption, namespaceFlag, type ServiceFlags, serviceCommand } from "#shared/service/flags.ts";
 import { type HttpFlags, withHttpFlags } from "./http/flags.ts";
 import { type ServerFlags, withServerFlags } from "./kinds/app/clusters/flags.ts";
 
-export interface ControllerFlags extends ServiceFlags, HttpFlags, ServerFlags {
+export interface ControllerFlags extends ServiceFlags, WarbleAppFlags, BaselineFlags, HttpFlags, ServerFlags {
   cacheDir: string;
   gitCacheMib: number;
   workers: number;
@@ -13,7 +15,9 @@ export interface ControllerFlags extends ServiceFlags, HttpFlags, ServerFlags {
 }
 
 export function controllerCommand(): Command {
-  const command = serviceCommand("holdfast-controller", "Keeps the cluster equal to its sources.");
+  const command = withBaselineFlags(
+    withWarbleAppFlags(serviceCommand("holdfast-controller", "Keeps the cluster equal to its sources.")),
+  );
   return withServerFlags(withHttpFlags(command))
     .option("--cache-dir <folder>", "where fetched sources are kept", tmpdir())
     .option("--git-cache-mib <size>", "how much disk is kept for repositories and checkouts", countFlag, 2048)

@@ -2,6 +2,7 @@ import { once, setMaxListeners } from "node:events";
 import { InvalidArgumentError } from "commander";
 import { objectName } from "#shared/api/fields.ts";
 import { PolicyStore } from "#shared/policy/store.ts";
+import { type ModelFlags, withModelFlags } from "#shared/render/warbleapp/flags.ts";
 import {
   type Address,
   addressOption,
@@ -17,7 +18,7 @@ import { type CertificateFlags, withCertificateFlags } from "./certificates/flag
 import { CertificateKeeper } from "./certificates/keeper.ts";
 import { AdmissionServer } from "./server.ts";
 
-interface Flags extends ServiceFlags, AdmissionFlags, CertificateFlags {
+interface Flags extends ServiceFlags, ModelFlags, AdmissionFlags, CertificateFlags {
   listenAddress: Address;
   shutdownDelay: number;
 }
@@ -27,7 +28,7 @@ function accountFlag(text: string): string {
   return text;
 }
 
-const flags = withCertificateFlags(serviceCommand("holdfast-webhook", "Holdfast's admission webhook."))
+const flags = withCertificateFlags(withModelFlags(serviceCommand("holdfast-webhook", "Holdfast's admission webhook.")))
   .addOption(addressOption("--listen-address", "where the API server's reviews arrive", ":9443"))
   .addOption(switchOption("--namespace-guard", "refuse to delete a namespace that a protected resource uses", true))
   .option(

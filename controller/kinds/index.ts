@@ -3,9 +3,18 @@ import { notifier } from "../notifications/notifier.ts";
 import { auditFreezes } from "../pipeline/audit.ts";
 import { Pipeline } from "../pipeline/pipeline.ts";
 import { appKind } from "./app/app.ts";
+import { baselineKind } from "./baseline/kind.ts";
+import { warbleAppKind } from "./warbleapp/kind.ts";
 
 /** Everything that the leader does. */
 export function dutiesOf(controller: Controller): Duty[] {
   const pipeline = new Pipeline(controller);
-  return [pipeline.housekeeping(), auditFreezes(controller), notifier(controller), pipeline.serve(appKind(controller))];
+  return [
+    pipeline.housekeeping(),
+    auditFreezes(controller),
+    notifier(controller),
+    pipeline.serve(appKind(controller)),
+    pipeline.serve(warbleAppKind(controller)),
+    pipeline.serve(baselineKind(controller)),
+  ];
 }

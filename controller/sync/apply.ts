@@ -85,6 +85,9 @@ async function commit(session: Session, batch: Batch, writes: readonly Write[]):
       const applied = await send(session, cluster, write);
       if (!applied) return write.intent;
       session.live.note(cluster, entry, applied);
+      if (session.policy.narrate && !batch.mending) {
+        session.event("Normal", write.exists ? "Updated" : "Created", nameOf(refOf(applied)));
+      }
       Object.assign(entry, placeOf(batch, write.intent), {
         uid: applied.metadata.uid,
         hash: write.hash,

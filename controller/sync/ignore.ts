@@ -1,6 +1,6 @@
 import type { IgnoreDifference } from "#shared/api/app.ts";
 import { dig, type JsonObject } from "#shared/json.ts";
-import { groupOf, type KubeObject } from "#shared/kube/object.ts";
+import { groupOf, type KubeObject, type ManagedFieldsEntry } from "#shared/kube/object.ts";
 import { owns } from "./diff.ts";
 
 const replicas = "/spec/replicas";
@@ -47,13 +47,16 @@ function matches({ group, kind, name, namespace }: IgnoreDifference, object: Kub
   );
 }
 
-/** Somebody else's autoscaler, too. `kubectl scale` is a person's edit, and so is drift. */
 function isAutoscaled(live: KubeObject): boolean {
-  return (live.metadata.managedFields ?? []).some(
-    (entry) =>
-      entry.subresource === "scale" &&
-      /^(kube-controller-manager|keda)/.test(entry.manager) &&
-      owns(entry, live, ["spec", "replicas"]),
+  return (live.metadata.managedFields ?? []).some((entry) => isAutoscalers(entry, live));
+}
+
+/** Somebody else's autoscaler, too. `kubectl scale` is a person's edit, and so is drift. */
+export function isAutoscalers(entry: ManagedFieldsEntry, live: KubeObject): boolean {
+  return (
+    entry.subresource === "scale" &&
+    /^(kube-controller-manager|keda)/.test(entry.manager) &&
+    owns(entry, live, ["spec", "replicas"])
   );
 }
 

@@ -79,6 +79,8 @@ export interface SyncPolicy {
   protected: boolean;
   requiresApproval?: boolean;
   allowMassPrune?: boolean;
+  /** An Event names each object that a sync writes. For kinds that have only a few. */
+  narrate?: boolean;
   /** Whether an object that exists and has no owner is taken over, or is a conflict. */
   adopt: boolean;
   /** Whether the objects go when the resource does. */

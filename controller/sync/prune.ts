@@ -7,6 +7,7 @@ import { ownerOf } from "./intent.ts";
 import { reasonToKeep } from "./keep.ts";
 import { type Entry, entryKey, type Snapshot } from "./ledger.ts";
 import { ranked, tierOf } from "./order.ts";
+import { reclaimReplicas } from "./reclaim.ts";
 import { type Session, width } from "./session.ts";
 
 export interface Removal {
@@ -77,6 +78,7 @@ async function removeOne(
       const { uid } = live.metadata;
       await (await session.client(entry.cluster)).delete(refOf(live), { uid }).catch(ignoring(409));
       removal.deleted.push(entry);
+      await reclaimReplicas(session, live, staying);
     }
     // A namespace may hold the very resource that is waiting.
     return Boolean(live.metadata.finalizers?.length) && live.kind !== "Namespace";

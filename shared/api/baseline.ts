@@ -92,7 +92,11 @@ export type BaselineSourceStatus = z.infer<typeof sourceStatus>;
 const status = z.object({
   ...deployableStatus,
   source: sourceStatus.optional().describe("What was read from the repository."),
-  resolvedServices: z.array(baselineService).optional().describe("The services, after overrides and defaults."),
+  resolvedServices: z
+    .array(baselineService)
+    .max(maxServices)
+    .optional()
+    .describe("The services, after overrides and defaults."),
   renderWarnings: z.array(z.string()).optional().describe("What was dropped or guessed."),
 });
 

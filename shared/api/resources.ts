@@ -1,4 +1,5 @@
 import { appResource } from "./app.ts";
+import { baselineResource } from "./baseline.ts";
 import { catalogResource } from "./catalog.ts";
 import { configResource } from "./config.ts";
 import { contextResource } from "./context.ts";
@@ -6,11 +7,14 @@ import { releaseResource } from "./release.ts";
 import type { ResourceDefinition } from "./resource.ts";
 import { secretStoreResource } from "./secret-store.ts";
 import { sourcePolicyResource } from "./source-policy.ts";
+import { warbleAppResource } from "./warbleapp.ts";
 
 /** Every kind that we define. CRDs, webhook rules and roles are derived from this list. */
 export const resources: ResourceDefinition[] = [
   appResource,
   releaseResource,
+  warbleAppResource,
+  baselineResource,
   contextResource,
   configResource,
   catalogResource,

@@ -1,6 +1,6 @@
-import type { KubeObject } from "#shared/kube/object.ts";
-import { refOf } from "#shared/kube/object.ts";
+import { type KubeObject, refOf } from "#shared/kube/object.ts";
 import { type ClusterAccess, eventually } from "./index.ts";
+import { conditionOf } from "./sync.ts";
 
 type Fields = Record<string, any>;
 type Loose = KubeObject & Fields;
@@ -60,8 +60,4 @@ export function lookAt({ client }: ClusterAccess) {
     container: async (namespace: string, name: string) =>
       (await get("Deployment", namespace, name))?.spec.template.spec.containers[0],
   };
-}
-
-export function conditionOf(resource: Fields, type: string): Fields | undefined {
-  return resource.status?.conditions?.find((condition: Fields) => condition.type === type);
 }

@@ -2,6 +2,7 @@ import type { ResourceDefinition } from "../../api/resource.ts";
 import { definitionOf, resources } from "../../api/resources.ts";
 import type { KindRef } from "../../kube/object.ts";
 import { appPolicy } from "./app.ts";
+import { baselinePolicy } from "./baseline.ts";
 import { catalogPolicy } from "./catalog.ts";
 import { configPolicy } from "./config.ts";
 import { contextPolicy } from "./context.ts";
@@ -9,10 +10,13 @@ import type { KindPolicy } from "./kind.ts";
 import { releasePolicy } from "./release.ts";
 import { secretStorePolicy } from "./secret-store.ts";
 import { sourcePolicyPolicy } from "./source-policy.ts";
+import { warbleAppPolicy } from "./warbleapp.ts";
 
 const kindPolicies: KindPolicy[] = [
   appPolicy,
   releasePolicy,
+  warbleAppPolicy,
+  baselinePolicy,
   contextPolicy,
   configPolicy,
   catalogPolicy,

@@ -104,14 +104,10 @@ function volumesOf(mounts: Mount[]): JsonObject[] {
 }
 
 function serviceOf(workload: Workload): KubeObject {
-  const service = { ...serviceKind, metadata: metadataOf(workload) };
-  const selector = selectorOf(workload);
-  if (workload.ports.length === 0) {
-    // A Service that had an address cannot become headless in place.
-    service.metadata.annotations = { [annotations.recreate]: "true" };
-    return { ...service, spec: { clusterIP: "None", selector } };
-  }
-  return { ...service, spec: { selector, ports: servicePortsOf(workload) } };
+  // A Service cannot go from headless to having an address, or back, in place.
+  const metadata = { ...metadataOf(workload), annotations: { [annotations.recreate]: "true" } };
+  const reach = workload.ports.length > 0 ? { ports: servicePortsOf(workload) } : { clusterIP: "None" };
+  return { ...serviceKind, metadata, spec: { selector: selectorOf(workload), ...reach } };
 }
 
 function servicePortsOf({ ports }: Workload): JsonObject[] {

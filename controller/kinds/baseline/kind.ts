@@ -1,0 +1,43 @@
+import { type Baseline, baselineResource } from "#shared/api/baseline.ts";
+import { Failure } from "#shared/failure.ts";
+import { hashOf } from "#shared/json.ts";
+import type { BaselineFlags } from "#shared/render/baseline/flags.ts";
+import { objectsOf } from "#shared/render/baseline/objects.ts";
+import { resolveServices } from "#shared/render/baseline/services.ts";
+import type { Kind, ResolveRequest } from "../../pipeline/kind.ts";
+import type { GitCache } from "../../source/git/cache.ts";
+import { fixedModule, fixedShapePolicy } from "../fixed-shape.ts";
+import { place, recheckMs } from "./shared.ts";
+import { inStage, pollMs, readSource } from "./source.ts";
+import { type BaselinePlan, statusOf } from "./status.ts";
+
+export function baselineKind({ git, flags }: { git: GitCache; flags: BaselineFlags }): Kind<Baseline, BaselinePlan> {
+  async function resolve(baseline: Baseline, request: ResolveRequest): Promise<BaselinePlan> {
+    const { source, services: inline } = baseline.spec;
+    if (!source && request.deploy?.revision) {
+      throw new Failure("Unsupported", "a Baseline with no source has no other revisions", { retry: false });
+    }
+    const memo = source && (await readSource(git, baseline, source, request));
+    const { services, warnings } = await inStage("RenderFailed", baseline, () =>
+      resolveServices(memo?.derived, inline),
+    );
+    const placed = await Promise.all(services.map((service) => place(baseline, service, request.client)));
+    const objects = placed.flatMap(({ service, placement }) =>
+      objectsOf(baseline, service, placement, flags.clusterDomain),
+    );
+    return {
+      revision: memo?.commit ?? hashOf(services).slice(0, 12),
+      modules: [fixedModule("services", baseline.metadata.namespace ?? "", objects)],
+      memo,
+      placed,
+      warnings,
+    };
+  }
+
+  return { definition: baselineResource, policy: fixedShapePolicy, intervalMs, resolve, status: statusOf };
+}
+
+function intervalMs(baseline: Baseline, plan: BaselinePlan | undefined): number | undefined {
+  const intervals = [pollMs(baseline), recheckMs(plan?.placed ?? [])].filter((ms) => ms !== undefined);
+  return intervals.length > 0 ? Math.min(...intervals) : undefined;
+}

@@ -1,0 +1,96 @@
+import type { Baseline, BaselineSource } from "#shared/api/baseline.ts";
+import { annotations } from "#shared/api/names.ts";
+import { parseDuration } from "#shared/duration.ts";
+import { Failure, messageOf, Refusal } from "#shared/failure.ts";
+import { hashOf } from "#shared/json.ts";
+import { parseGit } from "#shared/policy/address.ts";
+import type { Derived } from "#shared/render/baseline/services.ts";
+import { planSource } from "#shared/render/baseline/source.ts";
+import type { ResolveRequest } from "../../pipeline/kind.ts";
+import type { GitCache } from "../../source/git/cache.ts";
+import { type Remote, remoteFor } from "../../source/git/credentials.ts";
+
+/** What was last read from the repository. It is the plan's memo, so a restart renders nothing again. */
+export type Reading = Derivation & {
+  /** What the ref was resolved for. While this stays the same, only `pollInterval` makes us ask again. */
+  asked: string;
+  resolvedAt: string;
+};
+
+type Derivation = {
+  commit: string;
+  /** Of the commit and the settings, so that the same pair needs no checkout. */
+  input: string;
+  /** Of the content, so that an unrelated commit needs no render. */
+  key: string;
+  renderedAt: string;
+  derived: Derived;
+};
+
+const retryMs = 2 * 60_000;
+
+export function pollMs({ spec }: Baseline): number | undefined {
+  const interval = spec.source?.pollInterval && parseDuration(spec.source.pollInterval);
+  return interval ? Math.max(interval, 1000) : undefined;
+}
+
+/** A failure with the reason of its stage. It is tried again at a steady pace, or at the next poll if that is sooner. */
+class StageFailure extends Failure {}
+
+export async function inStage<T>(
+  reason: "ResolveFailed" | "RenderFailed",
+  baseline: Baseline,
+  work: () => T | Promise<T>,
+): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    if (cause instanceof Refusal || cause instanceof StageFailure) throw cause;
+    throw new StageFailure(reason, messageOf(cause), { retry: Math.min(retryMs, pollMs(baseline) ?? retryMs), cause });
+  }
+}
+
+export async function readSource(
+  git: GitCache,
+  baseline: Baseline,
+  source: BaselineSource,
+  request: ResolveRequest,
+): Promise<Reading> {
+  const { generation, namespace = "", annotations: own } = baseline.metadata;
+  const last = request.memo as Reading | undefined;
+  const asked = hashOf([generation, own?.[annotations.refresh], request.deploy?.revision]);
+  if (last?.asked === asked && !isDue(baseline, last)) return last;
+
+  return inStage("ResolveFailed", baseline, async () => {
+    const resolvedAt = new Date().toISOString();
+    const address = parseGit(source.url, request.deploy?.revision ?? source.ref);
+    const remote = await remoteFor(address, source.secretRef && { ...source.secretRef, namespace }, request.client);
+    // A retry must not be handed the answer that it failed on.
+    const freshSince = Math.max(request.freshSince, Date.now() - retryMs / 2);
+    const commit = await git.resolve(remote, { freshSince, signal: request.signal });
+    return { ...(await derive(git, { baseline, source, remote, commit }, last, request)), asked, resolvedAt };
+  });
+}
+
+/** A timer may fire a little early, which must not cost a whole interval. */
+function isDue(baseline: Baseline, { resolvedAt }: Reading): boolean {
+  return Date.now() - Date.parse(resolvedAt) >= 0.8 * (pollMs(baseline) ?? Infinity);
+}
+
+async function derive(
+  git: GitCache,
+  { baseline, source, remote, commit }: { baseline: Baseline; source: BaselineSource; remote: Remote; commit: string },
+  last: Derivation | undefined,
+  { signal }: ResolveRequest,
+): Promise<Derivation> {
+  const input = hashOf([commit, source, baseline.spec.application]);
+  if (last?.input === input) return last;
+  return git.withCheckout(remote, commit, signal, ({ tree, idOf }) =>
+    inStage("RenderFailed", baseline, async () => {
+      const plan = await planSource(tree, baseline, source, signal);
+      const key = plan.key(idOf);
+      if (last?.key === key) return { ...last, commit, input };
+      return { commit, input, key, derived: await plan.derive(), renderedAt: new Date().toISOString() };
+    }),
+  );
+}

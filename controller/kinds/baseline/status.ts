@@ -1,0 +1,78 @@
+import type { Baseline, BaselineStatus } from "#shared/api/baseline.ts";
+import type { KindStatus, NewCondition, Report } from "../../pipeline/kind.ts";
+import type { Plan } from "../../sync/plan.ts";
+import type { Placed } from "./shared.ts";
+import type { Reading } from "./source.ts";
+
+export interface BaselinePlan extends Plan {
+  memo?: Reading;
+  placed: Placed[];
+  warnings: string[];
+}
+
+const maxWarnings = 200;
+const maxWarningLength = 1000;
+
+/** Until a plan resolves, what the last controller wrote still describes what runs. */
+export function statusOf({ status }: Baseline, report: Report<BaselinePlan>): KindStatus {
+  const { plan } = report;
+  const { source, resolvedServices, renderWarnings } = plan ? fieldsOf(plan) : (status ?? {});
+  const conditions = [...stageConditions(report), ...(plan ? sharing(plan.placed) : [])];
+  return { source, resolvedServices, renderWarnings, conditions };
+}
+
+function fieldsOf({ memo, placed, warnings }: BaselinePlan): BaselineStatus {
+  const shown = warnings.slice(0, maxWarnings).map((warning) => warning.slice(0, maxWarningLength));
+  if (warnings.length > shown.length)
+    shown.push(`and ${warnings.length - shown.length} more: holdfast render prints all`);
+  return {
+    source: memo && {
+      commit: memo.commit,
+      resolvedAt: memo.resolvedAt,
+      renderedAt: memo.renderedAt,
+      serviceCount: memo.derived.services.length,
+    },
+    resolvedServices: placed.map(({ service }) => service),
+    renderWarnings: shown.length > 0 ? shown : undefined,
+  };
+}
+
+function stageConditions({ plan, failure, resolving }: Report<BaselinePlan>): NewCondition[] {
+  const resolved = conditionOf("SourceResolved");
+  const rendered = conditionOf("Rendered");
+  if (failure?.reason === "RenderFailed") {
+    return [resolved("True", "Resolved", "the source was fetched"), rendered("False", "RenderFailed", failure.message)];
+  }
+  if (failure) {
+    return [
+      resolved("False", "ResolveFailed", failure.message),
+      rendered("False", "ResolveFailed", "the source could not be read"),
+    ];
+  }
+  if (resolving || !plan) {
+    return [
+      resolved("Unknown", "Resolving", "reading the source"),
+      rendered("Unknown", "Rendering", "deriving the services"),
+    ];
+  }
+  const { memo, placed, warnings } = plan;
+  const services = `${placed.length} ${placed.length === 1 ? "service" : "services"}`;
+  return [
+    resolved("True", "Resolved", memo ? `at commit ${memo.commit}` : "the services are inline"),
+    warnings.length > 0
+      ? rendered("True", "RenderedWithWarnings", `${services}; see status.renderWarnings`)
+      : rendered("True", "Rendered", services),
+  ];
+}
+
+function sharing(placed: readonly Placed[]): NewCondition[] {
+  const condition = conditionOf("SharedServices");
+  const missing = placed.flatMap(({ missing }) => missing ?? []);
+  if (missing.length > 0) return [condition("False", "ServiceMissing", missing.join("; "))];
+  const elsewhere = placed.filter(({ placement }) => placement !== "run").map(({ service }) => service.name);
+  return elsewhere.length > 0 ? [condition("True", "Provided", `run by others: ${elsewhere.join(", ")}`)] : [];
+}
+
+function conditionOf(type: string): (status: NewCondition["status"], reason: string, message: string) => NewCondition {
+  return (status, reason, message) => ({ type, status, reason, message });
+}

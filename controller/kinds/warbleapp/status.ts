@@ -1,0 +1,29 @@
+import type { WarbleApp, WarbleAppStatus } from "#shared/api/warbleapp.ts";
+import { deploymentKind } from "#shared/kube/kinds.ts";
+import type { KindStatus, NewCondition, Report } from "../../pipeline/kind.ts";
+import type { Plan } from "../../sync/plan.ts";
+
+export interface WarbleAppPlan extends Plan {
+  url: string | undefined;
+  /** As `namespace/name`. */
+  inferenceService: string | undefined;
+  conditions: NewCondition[];
+}
+
+export function statusOf({ spec }: WarbleApp, { plan, objects }: Report<WarbleAppPlan>): KindStatus {
+  const live = objects.find(({ entry }) => entry.kind === deploymentKind.kind)?.health.replicas;
+  const wanted = spec.scaling?.enabled ? (live?.wanted ?? spec.scaling.minReplicas) : spec.replicas;
+  return {
+    phase: live ? phaseOf(live.available, wanted) : "Pending",
+    replicas: wanted,
+    availableReplicas: live?.available ?? 0,
+    url: plan?.url,
+    inferenceService: plan?.inferenceService,
+    conditions: plan?.conditions,
+  };
+}
+
+function phaseOf(available: number, wanted: number): WarbleAppStatus["phase"] {
+  if (available >= wanted) return "Running";
+  return available > 0 ? "Progressing" : "Pending";
+}

@@ -1,0 +1,31 @@
+import { dig } from "#shared/json.ts";
+import { ignoring } from "#shared/kube/errors.ts";
+import { idOf, type KubeObject, refOf } from "#shared/kube/object.ts";
+import { autoscalerRules, isAutoscalers } from "./ignore.ts";
+import type { Entry } from "./ledger.ts";
+import type { Session } from "./session.ts";
+
+/**
+ * Gives the target of a pruned autoscaler the replica count of its manifest. The autoscaler's claim on that field
+ * would outlive it, and we would go on yielding to nobody.
+ */
+export async function reclaimReplicas(session: Session, pruned: KubeObject, staying: readonly Entry[]): Promise<void> {
+  const [rule] = autoscalerRules([pruned]);
+  const isTarget = ({ kind, name, namespace }: Entry) =>
+    kind === rule?.kind && name === rule.name && namespace === rule.namespace;
+  const target = rule && staying.find(isTarget);
+  if (!target?.set) return;
+  const objects = await session.placed(target.cluster, target.set);
+  const replicas = dig(
+    objects.find((object) => idOf(refOf(object)) === idOf(target)),
+    "spec",
+    "replicas",
+  );
+  const isReplaced = autoscalerRules(objects).some(({ kind, name }) => kind === target.kind && name === target.name);
+  const live = replicas === undefined || isReplaced ? undefined : await session.live.read(target.cluster, target);
+  if (!live) return;
+  const { uid, managedFields = [] } = live.metadata;
+  const metadata = { uid, managedFields: managedFields.filter((entry) => !isAutoscalers(entry, live)) };
+  const client = await session.client(target.cluster);
+  await client.patch(refOf(live), { metadata, spec: { replicas } }).catch(ignoring(404, 409));
+}
