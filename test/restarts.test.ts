@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { beforeAll, expect, it } from "vitest";
+import { chartYaml, keptPassword } from "./support/folders.ts";
 import { eventually, type LocalCluster, startCluster } from "./support/index.ts";
 import { configMap, type GitApp, gitApp } from "./support/sync.ts";
 
@@ -47,6 +48,19 @@ it("writes nothing after a restart", async () => {
   await restartController("stop");
   expect((await shop.refresh()).status).toEqual({ ...status, lastHandledRefresh: expect.any(String) });
   expect(await writesTo(shop)).toHaveLength(before);
+});
+
+it("keeps a chart's passwords over a restart, an unrelated commit and a Sync", async () => {
+  const files = { "app/Chart.yaml": chartYaml("app"), "app/templates/login.yaml": keptPassword };
+  const shop = await gitApp(files, { git: { path: "app" } }, { cluster });
+  const login = async () => (await shop.ready(await shop.repo.head())) && (await shop.object("Secret", "login")).data;
+  const first = await login();
+  await restartController("stop", () => shop.repo.commit({ "README.md": "unrelated" }));
+  await shop.operate({ kind: "Sync", initiatedAt: new Date().toISOString() });
+  await shop.until((status) => status.operationState?.phase === "Succeeded");
+  expect(await login()).toEqual(first);
+  await shop.commit({ "app/templates/a.yaml": configMap("a") });
+  expect((await login()).kept).toBe(first.kept);
 });
 
 it("adopts by the mark when its records are lost, prunes nothing, and says so", async () => {

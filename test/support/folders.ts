@@ -44,3 +44,11 @@ export function namesOf({ objects }: { objects: { metadata: { name: string } }[]
 export function utf16(text: string): Buffer {
   return Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le");
 }
+
+/** A template with one password that it keeps by `lookup`, and one that it makes anew at each render. */
+export const keptPassword = `apiVersion: v1
+kind: Secret
+metadata: {name: login}
+data:
+  kept: {{ dig "data" "kept" (randAlphaNum 16 | b64enc) (lookup "v1" "Secret" .Release.Namespace "login") }}
+  random: {{ randAlphaNum 16 | b64enc }}`;

@@ -4,15 +4,17 @@ import { Failure } from "#shared/failure.ts";
 import { hashOf } from "#shared/json.ts";
 import { keyOf } from "#shared/kube/object.ts";
 import { type GitSource, parseGit } from "#shared/policy/address.ts";
+import type { FetchChart } from "#shared/render/helm/prepare.ts";
 import type { ResolveRequest } from "../../../pipeline/kind.ts";
 import type { GitCache } from "../../../source/git/cache.ts";
 import { remoteFor, type SecretName } from "../../../source/git/credentials.ts";
 import { folderKey, renderCommit } from "../../../source/git/folder.ts";
-import { type ChartServices, dependencyFetcher } from "./chart.ts";
 import type { AppSource, ResolvedSource } from "./source.ts";
 
-interface GitServices extends ChartServices {
+interface GitServices {
   git: GitCache;
+  /** Fetches the dependencies of an App's chart, under the source rules. */
+  chartFetcher: (app: App) => FetchChart;
 }
 
 export interface GitApp {
@@ -37,8 +39,7 @@ export function gitOf({ metadata, spec: { source, destination } }: App, revision
   };
 }
 
-export function gitSource(services: GitServices): AppSource {
-  const { git } = services;
+export function gitSource({ git, chartFetcher }: GitServices): AppSource {
   /** Each App's last key, so that a poll which finds the same commit needs no checkout. */
   const keys = new Map<string, { of: string; key: string }>();
 
@@ -61,7 +62,7 @@ export function gitSource(services: GitServices): AppSource {
           ...release,
           cluster: client,
           upgrade,
-          fetchChart: dependencyFetcher(services, app),
+          fetchChart: chartFetcher(app),
           signal,
         }),
     };
