@@ -14,10 +14,10 @@ const lease = {
 
 let cluster: LocalCluster;
 beforeAll(async () => {
-  cluster = await startCluster({ workloads: false, webhook: false, audit: true, controller: ["--lease-duration=4s"] });
+  cluster = await startCluster({ workloads: false, webhook: false, audit: true });
 });
 
-/** A controller that has lost its Lease exits, and here nothing would start it again. */
+/** Without the Lease of its earlier self, the controller need not wait for that to run out. */
 async function restartController(how: "stop" | "kill", meanwhile?: () => Promise<unknown>) {
   await cluster.controller[how]();
   await meanwhile?.();
