@@ -63,6 +63,19 @@ describe.concurrent("the chart", () => {
     expect(new Set(JSON.stringify(objects).match(/"namespace":[^,}]*/g))).toEqual(new Set(['"namespace":"123"']));
   });
 
+  it("runs a controller for each shard, behind the one Service", async () => {
+    const objects = await render({ controller: { shards: ["east"] } });
+    const [plain, east] = ["holdfast-controller", "holdfast-controller-east"].map(
+      (name) => find(objects, "Deployment", name).spec,
+    );
+    expect(podOf(objects, "controller-east").containers[0].args).toEqual([
+      ...podOf(objects, "controller").containers[0].args,
+      "--shard=east",
+    ]);
+    expect(east.template.metadata.labels).toMatchObject(find(objects, "Service", "holdfast-controller").spec.selector);
+    expect(east.template.metadata.labels).not.toMatchObject(plain.selector.matchLabels);
+  });
+
   it("grants nobody escalate, a status or a wildcard in its own roles", async () => {
     const roles = (await render()).filter(({ kind }) => kind.endsWith("Role"));
     expect(roles.map(({ metadata }) => metadata.name)).toEqual(

@@ -3019,13 +3019,15 @@ spec:
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   selector:
     matchLabels:
-      app.kubernetes.io/name: holdfast
       app.kubernetes.io/component: controller
+      app.kubernetes.io/name: holdfast
+      holdfast.dev/shard: ""
   template:
     metadata:
       labels:
         app.kubernetes.io/component: controller
         app.kubernetes.io/name: holdfast
+        holdfast.dev/shard: ""
     spec:
       serviceAccountName: holdfast-controller
       enableServiceLinks: false
@@ -3043,16 +3045,18 @@ spec:
           matchLabelKeys: [pod-template-hash]
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: holdfast
               app.kubernetes.io/component: controller
+              app.kubernetes.io/name: holdfast
+              holdfast.dev/shard: ""
         - topologyKey: topology.kubernetes.io/zone
           maxSkew: 1
           whenUnsatisfiable: ScheduleAnyway
           matchLabelKeys: [pod-template-hash]
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: holdfast
               app.kubernetes.io/component: controller
+              app.kubernetes.io/name: holdfast
+              holdfast.dev/shard: ""
       containers:
         - name: controller
           image: "holdfast:0.1.0"
@@ -3114,8 +3118,8 @@ spec:
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   selector:
     matchLabels:
-      app.kubernetes.io/name: holdfast
       app.kubernetes.io/component: webhook
+      app.kubernetes.io/name: holdfast
   template:
     metadata:
       labels:
@@ -3138,16 +3142,16 @@ spec:
           matchLabelKeys: [pod-template-hash]
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: holdfast
               app.kubernetes.io/component: webhook
+              app.kubernetes.io/name: holdfast
         - topologyKey: topology.kubernetes.io/zone
           maxSkew: 1
           whenUnsatisfiable: ScheduleAnyway
           matchLabelKeys: [pod-template-hash]
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: holdfast
               app.kubernetes.io/component: webhook
+              app.kubernetes.io/name: holdfast
       containers:
         - name: webhook
           image: "holdfast:0.1.0"

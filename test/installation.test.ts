@@ -72,6 +72,25 @@ describe.concurrent("what we ship", () => {
   });
 });
 
+it("leaves the objects of an App that goes with Holdfast's own namespace", async () => {
+  // With no namespace controller, the namespace stays half deleted, and the controller keeps its account.
+  const own = await startCluster({ workloads: false, webhook: false });
+  const namespace = await own.namespace();
+  const { url } = await own.repo({ "a.yaml": { ...configMap, metadata: { name: "synced" } } });
+  const spec = {
+    source: { type: "Git", git: { repoURL: url } },
+    destination: { namespace },
+    syncPolicy: { automated: true, prune: true },
+  };
+  await own.client.create({ ...appKind, metadata: { namespace: "holdfast-system", name: "web" }, spec });
+  await own.kubectl(["wait", "-n", "holdfast-system", "app/web", "--for=condition=Ready", "--timeout=1m"]);
+
+  await own.client.delete({ apiVersion: "v1", kind: "Namespace", name: "holdfast-system" });
+  await own.kubectl(["delete", "-n", "holdfast-system", "app/web", "--timeout=1m"]);
+  expect(await own.client.get({ ...configMap, namespace, name: "synced" })).toBeDefined();
+  await own.stop();
+});
+
 describe("an installation that is broken step by step, and then removed", () => {
   let own: LocalCluster;
   beforeAll(async () => {

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { appResource } from "#shared/api/app.ts";
 import { crdName } from "#shared/api/crd.ts";
-import { controllerName, webhookName } from "#shared/api/installation.ts";
 import { finalizer } from "#shared/api/names.ts";
 import { resources } from "#shared/api/resources.ts";
 import { readCertificateState } from "#shared/certificates/state.ts";
@@ -22,12 +21,16 @@ const checks: Record<string, Check> = {
     return judge.crdFindings(resources.map((resource, index) => [resource, live[index]]));
   },
   async pods(client, namespace) {
-    const pods = await client.list(podKind, { namespace, labelSelector: "app.kubernetes.io/name=holdfast" });
-    const findings = [webhookName, controllerName].map(async (name) => {
-      const own = pods.filter(({ metadata }) => metadata.name.startsWith(name));
-      return judge.deploymentFindings(await client.get({ ...deploymentKind, namespace, name }), own);
+    const selection = { namespace, labelSelector: "app.kubernetes.io/name=holdfast" };
+    const [deployments, pods] = await Promise.all([
+      client.list(deploymentKind, selection),
+      client.list(podKind, selection),
+    ]);
+    return deployments.flatMap((deployment) => {
+      // A pod is named DEPLOYMENT-HASH-SUFFIX.
+      const own = pods.filter(({ metadata }) => metadata.name.replace(/(-\w+){2}$/, "") === deployment.metadata.name);
+      return judge.deploymentFindings(deployment, own);
     });
-    return (await Promise.all(findings)).flat();
   },
   async webhook(client, namespace) {
     const missing = judge.configurationFindings(await readCertificateState(client, namespace));

@@ -57,9 +57,7 @@ function missingFields(wanted: unknown, live: unknown): string[] {
   });
 }
 
-/** Nothing, for a service that runs outside the cluster. */
-export function deploymentFindings(deployment: KubeObject | undefined, pods: readonly KubeObject[]): Finding[] {
-  if (!deployment) return [];
+export function deploymentFindings(deployment: KubeObject, pods: readonly KubeObject[]): Finding[] {
   const { name, namespace } = deployment.metadata;
   const [wanted, ready] = [
     Number(dig(deployment, "spec", "replicas")),

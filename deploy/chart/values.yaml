@@ -35,7 +35,10 @@ webhook:
 controller:
   # One leads, and the others stand by.
   replicas: 2
-  # --allow-insecure-sources, --allowReleaseInsecureSource and --privileged-namespaces reach the webhook too.
+  # Each name adds a controller for the resources labelled holdfast.dev/shard=NAME.
+  shards: []
+  # These reach the webhook too: --allow-insecure-sources, --allowReleaseInsecureSource, --privileged-namespaces and
+  # --config-namespace.
   additionalArgs: []
   resources:
     requests: {cpu: 100m, memory: 256Mi}

@@ -37,7 +37,12 @@ const values = z.strictObject({
       certManager: z.strictObject({ enabled: z.boolean(), issuerRef: strings }),
     }),
   }),
-  controller: z.strictObject({ ...service, trustedCAs: z.string(), cacheSizeLimit: z.string() }),
+  controller: z.strictObject({
+    ...service,
+    shards: z.array(z.string().regex(/^[a-z0-9]([a-z0-9-]{0,18}[a-z0-9])?$/)),
+    trustedCAs: z.string(),
+    cacheSizeLimit: z.string(),
+  }),
   podSecurityContext: object,
   serviceMonitor: z.strictObject({ enabled: z.boolean(), labels: strings, interval: z.string().regex(/^\d+[smh]$/) }),
   networkPolicy: z.strictObject({

@@ -78,11 +78,13 @@ it("fails no admission during a rolling restart of the webhook", async () => {
 });
 
 it("fails no admission during a helm upgrade, which also updates the CRDs", async () => {
-  const categories = async () => (await get(system, "crd/apps.cd.wardn.space")).spec.names.categories;
-  const older = JSON.stringify({ spec: { names: { categories: ["older"] } } });
-  await cluster.kubectl(["patch", "crd/apps.cd.wardn.space", "--type=merge", "--field-manager=helm", "--patch", older]);
+  const crd = "crd/apps.cd.wardn.space";
+  const columns = async () => (await get(system, crd)).spec.versions[0].additionalPrinterColumns;
+  const shipped = await columns();
+  const older = JSON.stringify([{ op: "remove", path: "/spec/versions/0/additionalPrinterColumns/0" }]);
+  await cluster.kubectl(["patch", crd, "--type=json", "--patch", older]);
   await underAdmissions(() => replacingWebhooks(() => installChart("--set=logLevel=debug", "--force-conflicts")));
-  expect(await categories()).toEqual(["holdfast"]);
+  expect(await columns()).toEqual(shipped);
   expect(await helm(["status", "holdfast"])).toContain("STATUS: deployed");
 });
 

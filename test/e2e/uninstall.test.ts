@@ -32,7 +32,7 @@ const pods = async () =>
 
 async function applyResources() {
   await cluster.apply(resources);
-  await cluster.kubectl(["wait", "-n", namespace, "holdfast", "--all", "--for=condition=Ready", "--timeout=3m"]);
+  await cluster.kubectl(["wait", "-f", "-", "--for=condition=Ready", "--timeout=3m"], resources);
   await expect.poll(() => statusOf(namespace)).toMatchObject(inSync);
 }
 

@@ -44,33 +44,36 @@ labels:
 {{- $taking := false }}
 {{- range .Values.controller.additionalArgs }}
 {{- if hasPrefix "-" . }}
-{{- $taking = regexMatch "^--(allow-insecure-sources|allowReleaseInsecureSource|privileged-namespaces)(=|$)" . }}
+{{- $taking = regexMatch "^--(allow-insecure-sources|allowReleaseInsecureSource|privileged-namespaces|config-namespace)(=|$)" . }}
 {{- end }}
 {{- if $taking }}{{ $shared = append $shared . }}{{ end }}
 {{- end }}
 {{- toJson $shared }}
 {{- end }}
 
-{{/* What the two Deployments share, down to their one container's first fields. Takes (list $ component args). */}}
+{{/* What the Deployments share, down to their one container's first fields. Takes (list $ component args shard). */}}
 {{- define "holdfast.deployment" -}}
 {{- $root := first . }}
 {{- $component := index . 1 }}
+{{- $shard := index . 3 }}
+{{- $selector := include "holdfast.selector" $component | fromYaml }}
+{{- if eq $component "controller" }}{{ $_ := set $selector "holdfast.dev/shard" $shard }}{{ end }}
 {{- $values := get $root.Values $component -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  {{- include "holdfast.metadata" . | nindent 2 }}
+  {{- include "holdfast.metadata" (list $root (list $component $shard | compact | join "-")) | nindent 2 }}
 spec:
   replicas: {{ $values.replicas }}
   strategy:
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   selector:
     matchLabels:
-      {{- include "holdfast.selector" $component | nindent 6 }}
+      {{- toYaml $selector | nindent 6 }}
   template:
     metadata:
       labels:
-        {{- merge (include "holdfast.selector" $component | fromYaml) $values.podLabels | toYaml | nindent 8 }}
+        {{- mergeOverwrite (deepCopy $values.podLabels) $selector | toYaml | nindent 8 }}
       {{- with $values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
@@ -97,7 +100,7 @@ spec:
           matchLabelKeys: [pod-template-hash]
           labelSelector:
             matchLabels:
-              {{- include "holdfast.selector" $component | nindent 14 }}
+              {{- toYaml $selector | nindent 14 }}
         {{- end }}
       containers:
         - name: {{ $component }}

@@ -3,7 +3,10 @@
 {{- if $trustedCAs }}
 {{- $env = append $env (dict "name" "NODE_EXTRA_CA_CERTS" "value" "/etc/holdfast/trust/ca.crt") }}
 {{- end }}
-{{ include "holdfast.deployment" (list . "controller" (list "--cache-dir=/var/cache/holdfast")) }}
+{{- range $shard := prepend .Values.controller.shards "" }}
+{{- $args := list "--cache-dir=/var/cache/holdfast" }}
+{{- if $shard }}{{ $args = append $args (print "--shard=" $shard) }}{{ end }}
+{{ include "holdfast.deployment" (list $ "controller" $args $shard) }}
           ports:
             - {name: api, containerPort: 8443}
             - {name: push, containerPort: 8082}
@@ -20,7 +23,7 @@
             {{- end }}
       volumes:
         - name: cache
-          emptyDir: {sizeLimit: {{ quote .Values.controller.cacheSizeLimit }}}
+          emptyDir: {sizeLimit: {{ quote $.Values.controller.cacheSizeLimit }}}
         - name: tmp
           emptyDir: {}
         {{- if $trustedCAs }}
@@ -28,6 +31,7 @@
           configMap: {name: {{ quote $trustedCAs }}}
         {{- end }}
 ---
+{{- end }}
 apiVersion: v1
 kind: Service
 metadata:

@@ -1,7 +1,7 @@
 {{- $secret := include "holdfast.certificateSecret" . }}
 {{- $args := include "holdfast.sharedArgs" . | fromJsonArray }}
 {{- if $secret }}{{ $args = append $args "--tls-dir=/etc/holdfast/tls" }}{{ end }}
-{{ include "holdfast.deployment" (list . "webhook" $args) }}
+{{ include "holdfast.deployment" (list . "webhook" $args "") }}
           ports:
             - {name: admission, containerPort: 9443}
             - {name: metrics, containerPort: 8081}
