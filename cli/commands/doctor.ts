@@ -10,6 +10,7 @@ import { isApiError } from "#shared/kube/errors.ts";
 import { crdKind, leaseKind, podKind } from "#shared/kube/kinds.ts";
 import type { ClusterFlags } from "../cluster.ts";
 import * as judge from "../installation/findings.ts";
+import { kubocdFindings } from "../installation/kubocd.ts";
 import { deploymentKind, withInstallation, withInstallationFlags } from "../installation/locate.ts";
 import { type OutputFlags, outputOption, print, table } from "../output.ts";
 
@@ -42,6 +43,7 @@ const checks: Record<string, Check> = {
   async leader(client, namespace) {
     return judge.leaderFindings(await client.list(leaseKind, { namespace }), namespace, Date.now());
   },
+  KuboCD: kubocdFindings,
 };
 
 export function addDoctor(program: Command): void {

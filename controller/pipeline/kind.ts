@@ -29,6 +29,8 @@ export interface Kind<R extends Deployable = Deployable, P extends Plan = Plan> 
   bind?(resource: R, objects: readonly KubeObject[], pass: Pass, target: Target): Promise<KubeObject[]>;
   /** Its own part of the status, laid over the part that all kinds share. */
   status?(resource: R, report: Report<P>): KindStatus;
+  /** The same while its objects are being deleted, laid over the status as it stands. */
+  deletionStatus?(message: string | undefined): KindStatus;
   /** Drops whatever the adapter keeps in memory for a resource that is gone. */
   forget?(key: string): void;
 }

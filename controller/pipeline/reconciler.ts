@@ -119,7 +119,12 @@ export class Reconciler<R extends Deployable, P extends Plan> {
     const progress = await tearDown(session, { orphan: whyOrphan !== undefined, lastChance });
     if (!progress.settled) {
       await journal.save();
-      await this.#publisher.publish(resource, deletionStatus(progress, this.#publisher.statusOf(resource)));
+      const status = deletionStatus(progress, this.#publisher.statusOf(resource));
+      await this.#publisher.publish(
+        resource,
+        status,
+        this.#options.kind.deletionStatus?.(status.conditions?.[0]?.message),
+      );
       return session.recheckMs ?? 5000;
     }
     session.event(

@@ -86,7 +86,7 @@ export async function reportOf(session: Session, findings: Findings): Promise<Sy
   );
   const wanted = objects.filter(({ entry }) => !entry.leftover);
   const worst = worstOf(wanted);
-  const blocker = worstOf(wanted.filter(({ health }) => holdsUp(health)));
+  const blocker = worstOf(wanted.filter((object) => isBlocking(ledger, object)));
   const neverApplied = wanted.length === 0 && ledger.history.length === 0;
   const status: DeployableStatus = {
     syncStatus: syncStatusOf(ledger, findings, changes),
@@ -211,13 +211,17 @@ function moduleReport(
   const installed = installedModule(ledger, name);
   const isCurrent = installed?.ready && (installed.set === module.set || pending?.reason === "Pinned");
   if (!isCurrent) return report("Waiting", pending?.message ?? "not applied yet");
-  const skipsWait = (ledger.history.length > 1 ? module.upgrade : module.install)?.skipWait;
-  const unwell = skipsWait
-    ? undefined
-    : worstOf(objects.filter(({ entry, health }) => entry.module === name && holdsUp(health)));
+  const unwell = worstOf(objects.filter((object) => object.entry.module === name && isBlocking(ledger, object)));
   return unwell
     ? report(unwell.health.status === "Degraded" ? "Failed" : "Progressing", describe(unwell))
     : report("Ready", "applied and healthy");
+}
+
+/** Whether an object is unwell, and its module is one that waits for it. */
+function isBlocking({ latest, history }: Ledger, { entry, health }: Checked): boolean {
+  const module = latest?.modules.find(({ name }) => name === entry.module);
+  const { skipWait, skipWaitForJobs } = (history.length > 1 ? module?.upgrade : module?.install) ?? {};
+  return holdsUp(health) && !skipWait && !(skipWaitForJobs && entry.kind === "Job");
 }
 
 /** The first of the least healthy; among equals, one that holds things up. */

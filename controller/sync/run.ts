@@ -1,5 +1,6 @@
 import { mapConcurrently } from "#shared/async.ts";
 import { formatDuration } from "#shared/duration.ts";
+import { sameJson } from "#shared/json.ts";
 import { nameOf } from "#shared/kube/object.ts";
 import { counted, listSome } from "#shared/text.ts";
 import { subjectOf } from "./gate.ts";
@@ -49,7 +50,7 @@ export function newRun(ledger: Ledger, snapshot: Snapshot, request: Request | un
     const unchanged = installed?.ready === true && installed.set === module.set;
     // A hook that failed on the first install has installed nothing, so the event is still the install.
     const change = kind === "Rollback" ? "rollback" : installed || module.takeover ? "upgrade" : "install";
-    if (underWay && !afresh && !module.suspended) return { ...underWay, ...settings };
+    if (underWay && !afresh && !module.suspended) return withSettings(underWay, module);
     const done = module.suspended || (unchanged && !afresh);
     const event = unchanged ? "resync" : change;
     return { ...settings, id: newRunId(), event, step: 0, since: Date.now(), tries: 0, done, applied: done };
@@ -64,6 +65,14 @@ export function newRun(ledger: Ledger, snapshot: Snapshot, request: Request | un
     overrideFreeze: kind === "Rollback" ? overrideFreeze : undefined,
     wrote: ledger.run?.wrote,
   };
+}
+
+/** A module under way with the plan's newest settings. A failure under other settings earns it a fresh try at once. */
+export function withSettings(underWay: ModuleRun, module: RecordedModule): ModuleRun {
+  const [settings, { failure }] = [recordedPart(module), underWay];
+  const isNew = !sameJson({ ...recordedPart(underWay), key: settings.key }, settings);
+  const retry = isNew && failure && { failure: { ...failure, retryAt: Date.now() }, retries: 0 };
+  return { ...underWay, ...settings, takeover: module.takeover, ...retry };
 }
 
 /** Takes the run as far as it can go now. `impatient` skips a backoff. A run that ends leaves the ledger. */

@@ -4,7 +4,7 @@ import { answer, noteHold } from "./answers.ts";
 import { holdOf, type Proposal, subjectOf } from "./gate.ts";
 import { isRendered, type Ledger, objectHashOf, type Request, type Snapshot } from "./ledger.ts";
 import { deletable, leftoversOf } from "./prune.ts";
-import { newRun } from "./run.ts";
+import { newRun, withSettings } from "./run.ts";
 import type { Session } from "./session.ts";
 import { isHook } from "./steps.ts";
 
@@ -14,7 +14,10 @@ export async function startIfDue(session: Session, candidate: Snapshot): Promise
   const objectHash = objectHashOf(candidate);
   joinPush(ledger, candidate);
   const { request } = ledger;
-  if (!isDue(session, objectHash)) return noteHold(ledger, undefined);
+  if (!isDue(session, objectHash)) {
+    followSettings(ledger, candidate);
+    return noteHold(ledger, undefined);
+  }
   // A request is spent on the render that it started, unless that render was only the first part of a plan.
   const continues = request?.started && ledger.run && !isRendered(ledger.run);
   const asking = request && (!request.started || continues) ? request : undefined;
@@ -53,6 +56,15 @@ function joinPush(ledger: Ledger, candidate: Snapshot): void {
   } else {
     answer(ledger, request.operation, { phase: "Succeeded", revision, objectHash, message: `applied ${revision}` });
   }
+}
+
+/** A timeout or a strategy can change while the objects do not, and then no new run starts to carry it. */
+function followSettings({ run }: Ledger, { modules }: Snapshot): void {
+  if (!run) return;
+  run.modules = run.modules.map((underWay) => {
+    const module = modules.find(({ name }) => name === underWay.name);
+    return module ? withSettings(underWay, module) : underWay;
+  });
 }
 
 function isDue({ ledger, policy }: Session, objectHash: string): boolean {

@@ -7,7 +7,7 @@ import type { KubeClient } from "../kube/client.ts";
 import { type Change, Informer } from "../kube/informer.ts";
 import { namespaceKind } from "../kube/kinds.ts";
 import type { KubeObject } from "../kube/object.ts";
-import { combineConfigs, configFaults, type Settings } from "../release/config.ts";
+import { combineConfigs, configFaults, type Settings, trustedSettings } from "../release/config.ts";
 import { type Finding, messagesOf, refusalMessage } from "./finding.ts";
 import { type Court, judgeSources, judgeStored } from "./judge.ts";
 import type { PolicyFlags, Pull } from "./kinds/kind.ts";
@@ -35,6 +35,7 @@ export class PolicyStore {
   readonly #compiled = new Map<string, CompiledPolicy>();
   readonly #listeners = new Set<(namespace?: string) => void>();
   #settings = combineConfigs([]);
+  #hasSettings = false;
 
   constructor(client: KubeClient, flags: StoreFlags, log: Logger) {
     const onError = (err: unknown) => log.warn({ err }, "cannot watch the source rules");
@@ -63,6 +64,11 @@ export class PolicyStore {
   /** What the Configs come to. An invalid set leaves the last valid one in force. */
   get settings(): Settings {
     return this.#settings;
+  }
+
+  /** `settings` to deploy by. It throws while the Configs have been invalid ever since the start. */
+  requireSettings(): Settings {
+    return this.#hasSettings ? this.#settings : trustedSettings(this.#configs.list());
   }
 
   async run(signal: AbortSignal): Promise<void> {
@@ -122,7 +128,8 @@ export class PolicyStore {
     for (const { config, message } of faults)
       this.#log.error({ config }, `invalid Config, so none is taken up: ${message}`);
     const settings = combineConfigs(configs);
-    if (faults.length > 0 || sameJson(settings, this.#settings)) return;
+    if (faults.length > 0 || (this.#hasSettings && sameJson(settings, this.#settings))) return;
+    this.#hasSettings = true;
     this.#settings = settings;
     this.#announce();
   }

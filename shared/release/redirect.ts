@@ -20,19 +20,24 @@ export function redirect<R extends { oldPrefix: string; newPrefix?: string }>(
   return { rule, reference: rule?.newPrefix ? rule.newPrefix + reference.slice(rule.oldPrefix.length) : reference };
 }
 
-/** Applies the packageRedirects. Throws a `Refusal` when what comes out is not an address. */
-export function locatePackage(
+/** A package's whole reference and its pull settings, after the packageRedirects. */
+export function redirectPackage(
   { repository, tag, ...own }: PackageReference,
   redirects: readonly PackageRedirect[],
   { allowRedirectVerifyDrop }: ReleaseFlags = {},
-): PackageLocation {
+): Omit<PackageLocation, "source"> & { reference: string } {
   // A digest comes after the tag: `repository@digest` and a tag read as `repository:tag@digest`.
   const written = tag === undefined ? repository : repository.replace(/@[^/]*$|$/, (digest) => `:${tag}${digest}`);
   const { reference, rule } = redirect(written, redirects);
-  const { oldPrefix: _old, newPrefix: _new, ...replaced } = rule ?? { oldPrefix: "" };
-  const kept = allowRedirectVerifyDrop ? undefined : own.verify;
-  const pull: PullSettings = rule ? { ...replaced, verify: rule.verify ?? kept } : own;
-  return { source: parsePackage(reference, { insecure: pull.insecure }), pull, redirected: rule !== undefined };
+  if (!rule) return { reference, pull: own, redirected: false };
+  const { oldPrefix: _old, newPrefix: _new, verify = allowRedirectVerifyDrop ? undefined : own.verify, ...pull } = rule;
+  return { reference, pull: { ...pull, verify }, redirected: true };
+}
+
+/** Throws a `Refusal` when what comes out of the redirects is not an address. */
+export function locatePackage(...args: Parameters<typeof redirectPackage>): PackageLocation {
+  const { reference, pull, redirected } = redirectPackage(...args);
+  return { source: parsePackage(reference, { insecure: pull.insecure }), pull, redirected };
 }
 
 /** The pull settings that we do not carry out, each as `field: cause` under the path `at`. */

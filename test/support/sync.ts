@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { appResource } from "#shared/api/app.ts";
 import { annotations } from "#shared/api/names.ts";
+import type { KindRef, ObjectRef } from "#shared/kube/object.ts";
 import { app, gitSource } from "./admission.ts";
 import { type ClusterAccess, eventually, type Files, type Repo, cluster as shared } from "./index.ts";
 
@@ -58,34 +60,30 @@ const apiVersions: Fields = { Deployment: "apps/v1", Job: "batch/v1", App: "cd.w
 export const conditionOf = (resource: Fields | undefined, type = "Ready") =>
   resource?.status?.conditions?.find((condition: Fields) => condition.type === type);
 
-/** An App with a repository of its own. */
-export class GitApp {
+/** A deployable resource of any kind. */
+export class Deployed {
   readonly cluster: ClusterAccess;
-  readonly repo: Repo;
   readonly namespace: string;
   readonly name: string;
+  readonly ref: ObjectRef;
 
-  constructor(cluster: ClusterAccess, repo: Repo, namespace: string, name: string) {
+  constructor(cluster: ClusterAccess, { apiVersion, kind }: KindRef, namespace: string, name: string) {
     this.cluster = cluster;
-    this.repo = repo;
     this.namespace = namespace;
     this.name = name;
-  }
-
-  get ref() {
-    return { apiVersion: "cd.wardn.space/v1alpha1", kind: "App", namespace: this.namespace, name: this.name };
+    this.ref = { apiVersion, kind, namespace, name };
   }
 
   read(): Promise<any> {
     return this.cluster.client.get(this.ref);
   }
 
-  /** An object of the App's namespace. Give an `apiVersion` for a kind that is not a common one. */
+  /** An object of its namespace. Give an `apiVersion` for a kind that is not a common one. */
   object(kind: string, name: string, apiVersion = apiVersions[kind] ?? "v1"): Promise<any> {
     return this.cluster.client.get({ apiVersion, kind, namespace: this.namespace, name });
   }
 
-  /** Changes an object behind the App's back. */
+  /** Changes an object behind its back. */
   edit(kind: string, name: string, patch: object, manager = "kubectl-edit"): Promise<any> {
     const ref = { apiVersion: apiVersions[kind] ?? "v1", kind, namespace: this.namespace, name };
     return this.cluster.client.patch(ref, patch, { manager });
@@ -103,21 +101,14 @@ export class GitApp {
     return this.cluster.client.patch(this.ref, [{ op: "add", path: "/spec/operation", value: operation }]);
   }
 
-  /** Commits, and returns the commit once the App has looked at it. */
-  async commit(files: Files): Promise<string> {
-    const commit = await this.repo.commit(files);
-    await this.refresh();
-    return commit;
-  }
-
-  /** Has the App read its source, and returns it after that pass. Good for showing that something did not happen. */
+  /** Has it read its source, and returns it after that pass. Good for showing that something did not happen. */
   async refresh(): Promise<any> {
     const value = randomUUID();
     await this.cluster.client.patch(this.ref, { metadata: { annotations: { [annotations.refresh]: value } } });
     return this.until((status) => status.lastHandledRefresh === value);
   }
 
-  /** The App, once its status is of this generation and passes the test. */
+  /** The resource, once its status is of this generation and passes the test. */
   until(test: (status: Fields, ready: Fields) => unknown): Promise<any> {
     return eventually(async () => {
       const current = await this.read();
@@ -141,14 +132,31 @@ export class GitApp {
   }
 
   async events(): Promise<any[]> {
-    const fieldSelector = `involvedObject.name=${this.name},involvedObject.kind=App`;
+    const fieldSelector = `involvedObject.name=${this.name},involvedObject.kind=${this.ref.kind}`;
     return this.cluster.client.list({ apiVersion: "v1", kind: "Event" }, { namespace: this.namespace, fieldSelector });
   }
 
-  /** Deletes the App and waits until it is gone. */
+  /** Deletes it and waits until it is gone. */
   async delete(): Promise<void> {
     await this.cluster.client.delete(this.ref);
     await eventually(async () => (await this.read()) === undefined);
+  }
+}
+
+/** An App with a repository of its own. */
+export class GitApp extends Deployed {
+  readonly repo: Repo;
+
+  constructor(cluster: ClusterAccess, repo: Repo, namespace: string, name: string) {
+    super(cluster, appResource, namespace, name);
+    this.repo = repo;
+  }
+
+  /** Commits, and returns the commit once the App has looked at it. */
+  async commit(files: Files): Promise<string> {
+    const commit = await this.repo.commit(files);
+    await this.refresh();
+    return commit;
   }
 }
 

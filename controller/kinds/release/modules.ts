@@ -1,0 +1,96 @@
+import type { Release } from "#shared/api/release.ts";
+import { parseDuration } from "#shared/duration.ts";
+import { asFailure, Failure } from "#shared/failure.ts";
+import { hashOf } from "#shared/json.ts";
+import type { ChartArchive } from "#shared/release/artifact.ts";
+import type { ReleaseModule } from "#shared/release/modules.ts";
+import { renderModule } from "#shared/release/render.ts";
+import { valuesFor } from "#shared/release/values.ts";
+import type { Pass } from "../../pipeline/kind.ts";
+import type { FailureStrategy, Module, ModuleSettings, RenderRequest, Rollout } from "../../sync/plan.ts";
+
+/** Flux's default for RetryOnFailure. */
+const defaultRetryInterval = "5m";
+const remediationPauseMs = 5000;
+
+export async function planModule(
+  release: Release,
+  module: ReleaseModule,
+  chart: ChartArchive,
+  pass: Pass,
+): Promise<Module> {
+  const { spec } = module;
+  const { namespace = "" } = release.metadata;
+  const named = (error: unknown): never => {
+    const { reason, message, retry } = asFailure(error, "RenderFailed");
+    throw new Failure(reason, `module '${module.name}': ${message}`, { retry, cause: error });
+  };
+  // A module that it depends on may yet create what valuesFrom names, so a miss counts only when its turn has come.
+  const values = await valuesFor(spec, { ...pass, namespace }).catch((error: unknown) =>
+    error instanceof Failure && error.reason === "ValuesNotFound" ? undefined : named(error),
+  );
+  const render = async ({ client, upgrade, signal }: RenderRequest) => {
+    const current = values ?? (await valuesFor(spec, { client, namespace, signal }));
+    return renderModule(module, { ...current, chart: chart.content, cluster: client, upgrade, signal });
+  };
+  const { releaseName, targetNamespace, postRenderers, commonMetadata, install, upgrade } = spec;
+  const shape = [
+    releaseName,
+    targetNamespace,
+    postRenderers,
+    commonMetadata,
+    install?.crds,
+    install?.skipCRDs,
+    upgrade?.crds,
+  ];
+  return {
+    ...settingsOf(module),
+    key: hashOf([
+      chart.digest,
+      values?.values ?? [spec.valuesFrom, spec.values],
+      shape,
+      release.spec.serviceAccountName,
+    ]),
+    render: (request) => render(request).catch(named),
+  };
+}
+
+/** What a HelmRelease spec asks of the engine. */
+export function settingsOf({ name, dependsOn, spec }: ReleaseModule): ModuleSettings {
+  const { mode = "enabled", ignore } = spec.driftDetection ?? {};
+  return {
+    name,
+    dependsOn,
+    namespace: spec.targetNamespace,
+    createNamespaces: spec.install?.createNamespace ? [spec.targetNamespace] : undefined,
+    suspended: spec.suspend,
+    install: rolloutOf(spec, "install"),
+    upgrade: rolloutOf(spec, "upgrade"),
+    drift: mode === "enabled" ? undefined : mode,
+    ignoreDifferences: ignore?.map(({ paths, target }) => ({
+      ...target,
+      kind: target?.kind ?? "*",
+      jsonPointers: paths,
+    })),
+  };
+}
+
+function rolloutOf(spec: ReleaseModule["spec"], event: "install" | "upgrade"): Rollout {
+  const { timeout = spec.timeout, disableHooks, disableWait, disableWaitForJobs } = spec[event] ?? {};
+  return {
+    timeoutMs: parseDuration(timeout),
+    skipHooks: disableHooks,
+    skipWait: disableWait,
+    skipWaitForJobs: disableWaitForJobs,
+    onFailure: strategyOf(spec, event),
+  };
+}
+
+function strategyOf(spec: ReleaseModule["spec"], event: "install" | "upgrade"): FailureStrategy {
+  const { strategy, remediation } = spec[event] ?? {};
+  if (strategy?.name === "RetryOnFailure") {
+    return { retries: -1, retryIntervalMs: parseDuration(strategy.retryInterval ?? defaultRetryInterval) };
+  }
+  const { retries = 0, remediateLastFailure = event === "upgrade" && retries > 0 } = remediation ?? {};
+  return { retries, retryIntervalMs: remediationPauseMs, remediate: true, remediateLastFailure };
+}
