@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { command } from "#shared/service/flags.ts";
+import { addCatalog } from "./commands/catalog.ts";
 import { addCerts } from "./commands/certs.ts";
 import { addCheck } from "./commands/check.ts";
 import { addDiff } from "./commands/diff.ts";
@@ -29,6 +30,7 @@ const commands: ((program: Command) => void)[] = [
   addCheck,
   addPack,
   addDump,
+  addCatalog,
   addCerts,
   addInstall,
   addDoctor,

@@ -19,8 +19,8 @@ export interface Invocation {
   instance: string;
   directory?: string;
   signal: AbortSignal;
-  say(line: string): void;
-  warn(message: string): void;
+  say: (line: string) => void;
+  warn: (message: string) => void;
 }
 
 interface TemplateFlags {

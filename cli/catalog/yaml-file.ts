@@ -78,7 +78,7 @@ function syntaxOf(text: string): Document {
 
 function put(document: Document, path: Path, value: unknown): void {
   const old = document.getIn(path, true);
-  const node = syntaxOf(toYaml(value)).contents as Node;
+  const node = nodeOf(value);
   if (isNode(old)) {
     // A comment after a value moves above it when that value becomes a block.
     const isBlock = isCollection(node) && isScalar(old);
@@ -86,8 +86,14 @@ function put(document: Document, path: Path, value: unknown): void {
     node.commentBefore = [old.commentBefore, isBlock && old.comment].filter(Boolean).join("\n") || undefined;
     if ("anchor" in old && old.anchor) Object.assign(node, { anchor: old.anchor });
   }
-  if (path.length === 0) document.contents = node;
-  else document.setIn(path, node);
+  const key = path.at(-1);
+  if (key === undefined) document.contents = node;
+  else document.setIn([...path.slice(0, -1), typeof key === "string" ? nodeOf(key) : key], node);
+}
+
+/** With the quotes that it needs. */
+function nodeOf(value: unknown): Node {
+  return syntaxOf(toYaml(value)).contents as Node;
 }
 
 function layoutOf(text: string): { indent: number; indentSeq: boolean; flowCollectionPadding: boolean } {

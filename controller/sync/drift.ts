@@ -9,7 +9,7 @@ import type { Observation } from "./live.ts";
 import { ranked } from "./order.ts";
 import { previewUpdate } from "./preview.ts";
 import { type Desired, type Session, width } from "./session.ts";
-import { waveOf } from "./steps.ts";
+import { isHook, waveOf } from "./steps.ts";
 import { driftSubject, hashIntent, isAsApplied } from "./write.ts";
 
 export interface Drift {
@@ -57,13 +57,9 @@ async function reconcileSet(session: Session, entries: Entry[], mayWrite: boolea
   const healing = session.policy.selfHeal && !module.drift ? drifts.filter((drift) => mayHeal(session, drift)) : [];
   const rebound = session.memory.unbound.has(set) ? [] : entries.filter((entry) => hasMoved(entry, intents.get(entry)));
   const mending = new Set([...healing.map(({ entry }) => entry), ...rebound]);
-  if (mending.size === 0) return drifts;
-  await mend(
-    session,
-    module,
-    desired,
-    [...mending].flatMap((entry) => intents.get(entry) ?? []),
-  );
+  const objects = [...[...mending].flatMap((entry) => intents.get(entry) ?? []), ...latecomers(session, desired, name)];
+  if (objects.length === 0) return drifts;
+  await mend(session, module, desired, objects);
   if (healing.length > 0) {
     session.event(
       "Normal",
@@ -78,6 +74,15 @@ async function reconcileSet(session: Session, entries: Entry[], mayWrite: boolea
 /** A secret that is filled in at apply time has a new value. */
 function hasMoved(entry: Entry, intent: KubeObject | undefined): boolean {
   return intent !== undefined && hashIntent(intent) !== entry.hash;
+}
+
+/** Secrets that `bind` left out of the last sync because it had nothing to fill them with, and can fill now. */
+function latecomers(session: Session, { cluster, set, objects }: Desired, module: string): KubeObject[] {
+  const { ledger, memory } = session;
+  if (memory.unbound.has(set) || ledger.run || installedModule(ledger, module)?.set !== set) return [];
+  return objects.filter(
+    (object) => object.kind === "Secret" && !isHook(object) && !session.entry(cluster, refOf(object)),
+  );
 }
 
 async function mend(session: Session, module: RecordedModule, desired: Desired, objects: KubeObject[]): Promise<void> {

@@ -10,8 +10,9 @@ import { fieldChanges } from "./diff.ts";
 import { autoscalerRules, yielding } from "./ignore.ts";
 import { intentOf, ownerOf, placeIn } from "./intent.ts";
 import { type Keep, reasonToKeep } from "./keep.ts";
-import { refusalOf } from "./refusals.ts";
+import { isImmutableChange, refusalOf } from "./refusals.ts";
 import { isHook } from "./steps.ts";
+import { mayRecreate } from "./write.ts";
 
 const width = 8;
 
@@ -88,6 +89,7 @@ export async function previewUpdate(
   try {
     return { fields: fieldChanges(live, await client.apply({ ...body, metadata }, { dryRun: true })) };
   } catch (error) {
+    if (isImmutableChange(error) && mayRecreate(intent)) return { message: "it is deleted and made anew" };
     const newer = isApiError(error, 409) ? await client.get(refOf(live)) : undefined;
     const moved = newer && newer.metadata.resourceVersion !== live.metadata.resourceVersion;
     return moved

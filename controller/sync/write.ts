@@ -135,7 +135,7 @@ function isEarlierHook(intent: KubeObject, live: KubeObject): boolean {
   return isHook(intent) && runOf(live) !== runOf(intent) && !isKeptKind(intent);
 }
 
-function mayRecreate(intent: KubeObject): boolean {
+export function mayRecreate(intent: KubeObject): boolean {
   return intent.metadata.annotations?.[annotations.recreate] === "true" && !isKeptKind(intent);
 }
 

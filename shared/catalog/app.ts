@@ -3,7 +3,6 @@ import type { CatalogSource } from "../api/app-catalog.ts";
 import type { Catalog } from "../api/catalog.ts";
 import { Failure } from "../failure.ts";
 import { dig, hashOf, type JsonObject } from "../json.ts";
-import { secretKind } from "../kube/kinds.ts";
 import type { ObjectRef } from "../kube/object.ts";
 import { invalid } from "../render/limits.ts";
 import type { Rendered } from "../render/rendered.ts";
@@ -18,7 +17,7 @@ import {
   type SecretDefault,
   secretKeysOf,
 } from "./manifest.ts";
-import { buildObjects, secretNameOf } from "./objects.ts";
+import { buildObjects, secretOf } from "./objects.ts";
 import type { Package } from "./package.ts";
 
 /** The namespace of an App: in the cluster for the controller, and in files for `holdfast render`. */
@@ -45,9 +44,6 @@ export interface Recipe {
   borrowed: { as: string; from: ObjectRef; key: string }[];
   scope: JsonObject;
 }
-
-/** On the app's Secret as it is recorded. It is gone by the time the Secret is applied. */
-export const recipeAnnotation = "holdfast.dev/secret-recipe";
 
 export function configureApp(app: App, around: Neighbourhood): Promise<Configured> {
   return configure(app, { around, done: new Map(), chain: [] });
@@ -79,14 +75,14 @@ export function recipeOf({ manifest, providers, config, shared, dependencies }: 
   const borrowed = [...providers].flatMap(([reference, provider]) =>
     manifest.requiredSecrets
       .filter((entry) => entry.reference === reference)
-      .map((entry) => ({ as: borrowedKey(entry), from: secretOf(provider), key: entry.key })),
+      .map((entry) => ({ as: borrowedKey(entry), from: secretOfApp(provider), key: entry.key })),
   );
   const readsConfig = own.some((secret) => secret.default?.includes("{{"));
   return { own, borrowed, scope: readsConfig ? scopeOf({ shared, dependencies }, config) : {} };
 }
 
-export function secretOf({ metadata, spec }: App): ObjectRef {
-  return { ...secretKind, namespace: spec.destination.namespace, name: secretNameOf(metadata.name) };
+export function secretOfApp({ metadata, spec }: App): ObjectRef {
+  return secretOf(metadata.name, spec.destination.namespace);
 }
 
 interface Walk {
@@ -134,9 +130,8 @@ async function configureProvider(name: string, requirement: Requirement, walk: W
   const configured =
     walk.done.get(name) ??
     (await configure(await walk.around.provider(name, requirement), walk).catch((error: unknown) => {
-      if (error instanceof Failure && error.reason !== "DependencyCycle")
-        error.message = `App ${name}: ${error.message}`;
-      throw error;
+      if (!(error instanceof Failure) || error.reason === "DependencyCycle") throw error;
+      throw new Failure("DependencyNotReady", `it needs App ${name}: ${error.message}`, { retry: error.retry });
     }));
   walk.done.set(name, configured);
   return configured;

@@ -3,7 +3,7 @@ import { isApiError } from "../kube/errors.ts";
 import { type Secret, secretKind } from "../kube/kinds.ts";
 import { groupKindOf, type KubeObject, type ObjectRef, refOf } from "../kube/object.ts";
 
-const origin = "cert-manager";
+export const certificateNamespace = "cert-manager";
 const wildcards = ["wildcard-wild-cloud-tls", "wildcard-internal-wild-cloud-tls"];
 const copyOf = "holdfast.dev/copy-of";
 /** These say who manages the original, which is not true of a copy. */
@@ -19,7 +19,7 @@ export function certificatesFor(objects: readonly KubeObject[]): Secret[] {
     .filter((name) => text.includes(name) && !own.includes(name))
     .map((name) => ({
       ...secretKind,
-      metadata: { name, annotations: { [copyOf]: `${origin}/${name}` } },
+      metadata: { name, annotations: { [copyOf]: `${certificateNamespace}/${name}` } },
       type: "kubernetes.io/tls",
       data: { "tls.crt": "", "tls.key": "" },
     }));
@@ -49,8 +49,8 @@ export async function copyCertificates(
 }
 
 async function readOriginal(name: string, read: ReadSecret): Promise<Secret> {
-  const original = await read({ ...secretKind, namespace: origin, name });
-  if (!original) throw new Failure("SecretNotFound", `it does not exist in the namespace ${origin}`);
+  const original = await read({ ...secretKind, namespace: certificateNamespace, name });
+  if (!original) throw new Failure("SecretNotFound", `it does not exist in the namespace ${certificateNamespace}`);
   return original;
 }
 

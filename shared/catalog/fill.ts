@@ -12,7 +12,7 @@ export interface Filling {
   values: SecretValues;
   defaults: readonly SecretDefault[];
   read: ReadSecret;
-  warn(message: string): void;
+  warn: (message: string) => void;
 }
 
 const checksumAnnotation = "holdfast.dev/secrets-checksum";

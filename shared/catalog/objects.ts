@@ -1,7 +1,7 @@
 import { annotations } from "../api/names.ts";
 import { isRecord } from "../json.ts";
 import { type Secret, secretKind } from "../kube/kinds.ts";
-import { groupKindOf, type KubeObject } from "../kube/object.ts";
+import { groupKindOf, type KubeObject, type ObjectRef } from "../kube/object.ts";
 import { kustomizeFiles } from "../render/kustomize/build.ts";
 import { kustomizationNames } from "../render/kustomize/stage.ts";
 import { placeObjects } from "../render/place.ts";
@@ -19,7 +19,11 @@ export interface Installation {
   secretKeys: readonly string[];
 }
 
-export function secretNameOf(app: string): string {
+export function secretOf(app: string, namespace: string): ObjectRef {
+  return { ...secretKind, namespace, name: secretNameOf(app) };
+}
+
+function secretNameOf(app: string): string {
   return `${app}-secrets`;
 }
 

@@ -2,6 +2,8 @@ import { z } from "zod";
 import type { Deployable } from "../api/deployable.ts";
 import type { ResourceDefinition } from "../api/resource.ts";
 import { resources } from "../api/resources.ts";
+import type { KubeClient, Selection } from "../kube/client.ts";
+import { isApiError, UnknownKindError } from "../kube/errors.ts";
 import type { KubeObject } from "../kube/object.ts";
 import { specOf } from "./change.ts";
 import { policyOf } from "./kinds/index.ts";
@@ -26,4 +28,23 @@ export function occupies(object: KubeObject, namespace: string): boolean {
   return (
     object.metadata.namespace === namespace || Boolean((object as Deployable).status?.namespaces?.includes(namespace))
   );
+}
+
+/** Read from the API server, since a cache could miss what was created a moment ago. These deletions are rare. */
+export async function listProtectable(
+  client: KubeClient,
+  kinds: readonly ResourceDefinition[],
+  matters: (object: KubeObject) => unknown,
+  selection: Selection = {},
+): Promise<KubeObject[]> {
+  const ofKind = async (kind: ResourceDefinition) => {
+    const found: KubeObject[] = [];
+    try {
+      for await (const { items } of client.pages<KubeObject>(kind, selection)) found.push(...items.filter(matters));
+    } catch (error) {
+      if (!(error instanceof UnknownKindError || isApiError(error, 404))) throw error;
+    }
+    return found;
+  };
+  return (await Promise.all(kinds.map(ofKind))).flat();
 }

@@ -201,6 +201,7 @@ class Execution {
   }
 
   #variable(name: string): { value: Result } {
+    this.#budget.spend(this.#variables.length / 64);
     const variable = this.#variables.findLast((candidate) => candidate.name === name);
     if (!variable) throw new Error(`undefined variable "${name}"`);
     return variable;

@@ -77,7 +77,7 @@ describe("generated templates", () => {
       fc.subarray(["+", "-", " ", "0"]).map((flags) => flags.join("")),
       fc.constantFrom("", "1", "7", "12"),
       fc.constantFrom("", ".0", ".2", ".9"),
-      fc.constantFrom(..."vvdsqfegEGtT"),
+      fc.constantFrom(..."vvdsqfegEGtT".split("")),
     )
     .map((parts) => `"%${parts.join("")}"`);
   const pattern = fc.constantFrom("`a*`", "`[A-Z]|1`", "`(a)(b)?`", "`\\b`", "`^.`", "`\\s+$`");

@@ -7,6 +7,8 @@ export const maxTextBytes: number = 4 * MiB;
 export const maxCount = 10_000;
 /** Of actions, parentheses, template calls and values inside one another. */
 export const maxDepth = 200;
+/** In scope at one place, since finding one means going through them. */
+export const maxVariables = 1000;
 
 const maxSteps = 2_000_000;
 const charactersPerStep = 64;
@@ -24,14 +26,14 @@ export function checkSize(bytes: number): void {
 /** What one execution may still do. Whatever is read or allocated costs steps, so they bound memory as well as time. */
 export class Budget {
   #steps = 0;
-  #nextLookAtClock = 0;
   readonly #deadline = performance.now() + maxSeconds * 1000;
 
   spend(steps: number): void {
     this.#steps += steps;
     if (this.#steps > maxSteps) throw new LimitError(`the template takes more than the limit of ${maxSteps} steps`);
-    if (this.#steps < this.#nextLookAtClock) return;
-    this.#nextLookAtClock = this.#steps + 16;
+  }
+
+  checkClock(): void {
     if (performance.now() > this.#deadline) throw new LimitError(`the template runs for more than ${maxSeconds}s`);
   }
 

@@ -1,7 +1,7 @@
 import { type Source, TemplateError } from "./error.ts";
 import type { Functions } from "./function.ts";
 import { type Token, tokenize } from "./lexer.ts";
-import { maxDepth } from "./limits.ts";
+import { maxDepth, maxVariables } from "./limits.ts";
 import { parseCharacter, parseNumber, parseQuoted } from "./literals.ts";
 import type { Branch, Command, Node, Operand, Pipeline, Term, Tree } from "./tree.ts";
 import type { Value } from "./value.ts";
@@ -155,7 +155,8 @@ class Parser {
     if (!assigns) this.#expect(":=");
     for (const token of tokens) {
       if (token.kind !== "variable") throw this.#fault(token, "range can only initialize variables");
-      this.#scope.variables.push(token.text);
+      if (this.#scope.variables.push(token.text) > maxVariables)
+        throw this.#fault(token, `more than ${maxVariables} variables are in scope`);
     }
     return { variables: tokens.map(({ text }) => text), assigns };
   }

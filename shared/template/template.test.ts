@@ -116,8 +116,9 @@ describe("limits", () => {
     ['{{ printf "%p" . }}', "%p would print an address"],
   ])("stop %s", (text, message) => expect(faultOf(text)).toContain(message));
 
-  it("stop deep nesting while parsing", () => {
+  it("stop deep nesting and endless declarations while parsing", () => {
     expect(faultOf(`{{ ${"(".repeat(50_000)} }}`)).toContain("nested more than 200 deep");
+    expect(faultOf("{{ $a := 1 }}".repeat(1001))).toContain("more than 1000 variables");
     expect(faultOf("{{ if 1 }}".repeat(50_000))).toContain("nested more than 200 deep");
   });
 });

@@ -1,10 +1,7 @@
 import { crdName } from "#shared/api/crd.ts";
-import type { ResourceDefinition } from "#shared/api/resource.ts";
-import type { KubeClient } from "#shared/kube/client.ts";
-import { isApiError, UnknownKindError } from "#shared/kube/errors.ts";
 import { type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
 import { specOf } from "#shared/policy/change.ts";
-import { occupies, protectableResources, protectionOf } from "#shared/policy/protection.ts";
+import { listProtectable, occupies, protectableResources, protectionOf } from "#shared/policy/protection.ts";
 import type { Admission } from "./context.ts";
 import { type Answer, allowed, denied } from "./review.ts";
 
@@ -13,7 +10,9 @@ const mostNamed = 20;
 export async function guardNamespace({ request, client, flags }: Admission): Promise<Answer> {
   const { name = "", deletionTimestamp } = request.oldObject?.metadata ?? {};
   if (!flags.namespaceGuard || deletionTimestamp) return allowed();
-  const holders = (await protectedObjects(client, protectableResources)).filter((object) => occupies(object, name));
+  const holders = (await listProtectable(client, protectableResources, protectionOf)).filter((object) =>
+    occupies(object, name),
+  );
   return refuseFor(holders, `namespace ${name} is in use by`);
 }
 
@@ -21,21 +20,7 @@ export async function guardCrd({ request, client }: Admission): Promise<Answer> 
   const { name, deletionTimestamp } = request.oldObject?.metadata ?? {};
   if (deletionTimestamp) return allowed();
   const kinds = protectableResources.filter((resource) => crdName(resource) === name);
-  return refuseFor(await protectedObjects(client, kinds), `deleting ${name} would delete`);
-}
-
-/** Read from the API server, since a cache could miss what was created a moment ago. These deletions are rare. */
-async function protectedObjects(client: KubeClient, kinds: readonly ResourceDefinition[]): Promise<KubeObject[]> {
-  const ofKind = async (kind: ResourceDefinition) => {
-    const found: KubeObject[] = [];
-    try {
-      for await (const { items } of client.pages<KubeObject>(kind, {})) found.push(...items.filter(protectionOf));
-    } catch (error) {
-      if (!(error instanceof UnknownKindError || isApiError(error, 404))) throw error;
-    }
-    return found;
-  };
-  return (await Promise.all(kinds.map(ofKind))).flat();
+  return refuseFor(await listProtectable(client, kinds, protectionOf), `deleting ${name} would delete`);
 }
 
 function refuseFor(holders: readonly KubeObject[], lead: string): Answer {

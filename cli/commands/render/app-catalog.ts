@@ -6,7 +6,7 @@ import { configureApp, renderConfigured } from "#shared/catalog/app.ts";
 import { readPackage } from "#shared/catalog/package.ts";
 import { Failure } from "#shared/failure.ts";
 import { groupKindOf } from "#shared/kube/object.ts";
-import { parseGit } from "#shared/policy/address.ts";
+import { catalogRepository } from "#shared/policy/kinds/catalog.ts";
 import type { Rendered } from "#shared/render/rendered.ts";
 import type { Offline } from "./offline.ts";
 import { withRepository } from "./repository.ts";
@@ -33,9 +33,9 @@ export async function renderCatalogApp(app: App, offline: Offline): Promise<Rend
     provider: async (name) => find(appResource, name),
     async template(_, { catalogRef, template }) {
       const catalog = find(catalogResource, catalogRef);
-      const { repoURL, ref, branch, secretRef, path } = catalog.spec.git;
+      const { secretRef, path } = catalog.spec.git;
       const secret = secretRef && { ...secretRef, namespace };
-      const source = parseGit(repoURL, ref ?? branch);
+      const source = catalogRepository(catalog);
       return {
         catalog,
         found: await withRepository(source, secret, offline, (tree) => readPackage(tree, template, path)),

@@ -1,12 +1,12 @@
 import { type App, appResource } from "#shared/api/app.ts";
 import { parseDuration } from "#shared/duration.ts";
-import { Failure } from "#shared/failure.ts";
 import type { Controller } from "../../context.ts";
 import type { Kind, ResolveRequest } from "../../pipeline/kind.ts";
 import { readinessTopic } from "../../runtime/topics.ts";
 import type { Plan } from "../../sync/plan.ts";
 import { Clusters } from "./clusters/clusters.ts";
 import { unmetDependency } from "./dependencies.ts";
+import { catalogSource } from "./sources/catalog.ts";
 import { chartSource, dependencyFetcher } from "./sources/chart.ts";
 import { gitSource } from "./sources/git.ts";
 import { imageSource } from "./sources/image.ts";
@@ -19,10 +19,11 @@ interface AppPlan extends Plan {
 export function appKind(controller: Controller): Kind<App, AppPlan> {
   const apps = controller.informer<App>(appResource);
   const clusters = new Clusters(controller.flags);
-  const sources: Partial<Record<App["spec"]["source"]["type"], AppSource>> = {
+  const sources: Record<App["spec"]["source"]["type"], AppSource> = {
     Git: gitSource({ git: controller.git, chartFetcher: (app) => dependencyFetcher(controller, app) }),
     Image: imageSource(controller),
     HelmChart: chartSource(controller),
+    Catalog: catalogSource(controller),
   };
 
   async function resolve(app: App, request: ResolveRequest): Promise<AppPlan> {
@@ -32,9 +33,7 @@ export function appKind(controller: Controller): Kind<App, AppPlan> {
       return apps.get(key);
     });
     if (unmet) throw unmet;
-    const resolved = await sources[source.type]?.resolve(app, request);
-    if (!resolved)
-      throw new Failure("Unsupported", `the source type ${source.type} is not supported`, { retry: false });
+    const resolved = await sources[source.type].resolve(app, request);
     const { revision, key, render, namespace = destination.namespace, memo, url } = resolved;
     const module = { name: "main", key, render, namespace, createNamespaces: [destination.namespace, namespace] };
     return { revision, cluster: destination.cluster, modules: [module], memo, url };
@@ -65,7 +64,7 @@ export function appKind(controller: Controller): Kind<App, AppPlan> {
     },
     status: (app, { plan }) => ({
       url: plan ? plan.url : app.status?.url,
-      conditions: sources[app.spec.source.type]?.conditions?.(app),
+      conditions: sources[app.spec.source.type].conditions?.(app),
     }),
     forget(key) {
       clusters.forget(key);

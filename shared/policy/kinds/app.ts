@@ -7,6 +7,7 @@ import { parseChart, parseGit, parseImage } from "../address.ts";
 import { type Finding, fault, faultsOf, warning } from "../finding.ts";
 import { type ImageRepository, repositoryOf } from "../image.ts";
 import { notificationFindings } from "./app-notifications.ts";
+import { catalogPulls } from "./catalog.ts";
 import { type Demand, type KindPolicy, type Pull, pathFaults, readRights, type World } from "./kind.ts";
 
 export const appPolicy: KindPolicy<App> = {
@@ -15,7 +16,8 @@ export const appPolicy: KindPolicy<App> = {
   isGated: (app) => app.spec.syncPolicy?.requiresApproval === true,
 
   async sources(app, world, revision) {
-    const { git, helmChart, image } = app.spec.source;
+    const { git, helmChart, image, catalog } = app.spec.source;
+    if (catalog) return catalogPulls(app, catalog, world, revision);
     if (git)
       return [
         { field: "spec.source.git.repoURL", read: () => parseGit(git.repoURL, revision ?? git.ref ?? git.branch) },

@@ -1,7 +1,9 @@
+import type { App } from "../../api/app.ts";
+import type { CatalogSource } from "../../api/app-catalog.ts";
 import { type Catalog, catalogResource } from "../../api/catalog.ts";
-import { parseGit } from "../address.ts";
+import { type GitSource, parseGit } from "../address.ts";
 import { fault } from "../finding.ts";
-import type { KindPolicy, Pull } from "./kind.ts";
+import type { KindPolicy, Pull, World } from "./kind.ts";
 
 /** Keys of the scope that the compiler fills itself. */
 const reservedKeys = ["app", "apps", "secrets"];
@@ -15,6 +17,22 @@ export const catalogPolicy: KindPolicy<Catalog> = {
       .map((key) => fault(`spec.config.${key}`, "is reserved: give an App's values in its spec.source.catalog.params")),
 };
 
-export function catalogPull({ spec: { git } }: Catalog, field: string, revision?: string): Pull {
-  return { field, read: () => parseGit(git.repoURL, revision ?? git.ref ?? git.branch) };
+export function catalogRepository({ spec: { git } }: Catalog, revision?: string): GitSource {
+  return parseGit(git.repoURL, revision ?? git.ref ?? git.branch);
+}
+
+export function catalogPull(catalog: Catalog, field: string, revision?: string): Pull {
+  return { field, read: () => catalogRepository(catalog, revision) };
+}
+
+/** An App pulls from its Catalog's repository. Until that Catalog exists, the verdict is left to the controller. */
+export async function catalogPulls(
+  app: App,
+  { catalogRef }: CatalogSource,
+  world: World,
+  revision?: string,
+): Promise<Pull[]> {
+  const { apiVersion, kind } = catalogResource;
+  const catalog = await world.get<Catalog>({ apiVersion, kind, namespace: app.metadata.namespace, name: catalogRef });
+  return catalog ? [catalogPull(catalog, "spec.source.catalog.catalogRef", revision)] : [];
 }

@@ -46,6 +46,7 @@ function* matches(pattern: string, text: string, count: number, budget: Budget):
   let previousEnd = -1;
   for (let found = 0, from = 0; found !== count && from <= text.length && matcher.find(from); ) {
     budget.spend(4);
+    budget.checkClock();
     const end = matcher.end();
     const empty = matcher.start() === end;
     // Go skips an empty match that touches the match before it.

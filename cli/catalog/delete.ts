@@ -1,0 +1,136 @@
+import { claimKind } from "#shared/catalog/claims.ts";
+import { isGenerated } from "#shared/catalog/secrets.ts";
+import { Failure, messageOf, Refusal } from "#shared/failure.ts";
+import { dig } from "#shared/json.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import { ignoring, isApiError } from "#shared/kube/errors.ts";
+import { type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
+import { invalid } from "#shared/render/limits.ts";
+import { confirm } from "../confirm.ts";
+import { AppFiles } from "./app-files.ts";
+import { AppSecrets } from "./app-secrets.ts";
+import type { Invocation } from "./edits.ts";
+import { Engine } from "./engine.ts";
+import { checkAppName, type Instance, secretsFile, unlessBroken, withInstance } from "./instance.ts";
+import { withLock } from "./lock.ts";
+import { endsWithin, isOurs, readNamespace, refuseIfProtected, removeFinalizers, whatHolds } from "./namespace.ts";
+
+export interface DeleteFlags {
+  yes?: boolean;
+  timeout: number;
+  forceFinalizers?: boolean;
+}
+
+/** What the cluster has of an app. */
+interface Presence {
+  namespace: KubeObject | undefined;
+  /** Those that go with the namespace. */
+  claims: KubeObject[];
+}
+
+const volumeKind = { apiVersion: "v1", kind: "PersistentVolume" };
+
+/** First the cluster, as far as it lets us; then the instance, whatever the cluster did. Only a refusal stops both. */
+export async function deleteApp(call: Invocation, client: KubeClient, name: string, flags: DeleteFlags): Promise<void> {
+  checkAppName(name);
+  const isAdded = await withInstance(call.instance, async (instance) => checkDeletable(instance, name));
+  await withLock(call.instance, `app-${name}`, async () => {
+    const carryOn = (error: unknown): undefined => {
+      call.signal.throwIfAborted();
+      if (error instanceof Refusal || isApiError(error, 400, 401, 403)) throw error;
+      call.warn(`${name} may still be in the cluster (${messageOf(error)}): run this command again later`);
+    };
+    const presence = await inspect(client, name).catch(carryOn);
+    if (!isAdded && !presence?.namespace) return call.say(`${name} is deleted already`);
+    describe(name, presence).forEach(call.say);
+    if (!flags.yes) await confirm(`Delete ${name}?`);
+
+    const isErased = presence?.namespace && (await clear(call, client, presence.namespace, flags).catch(carryOn));
+    await withInstance(call.instance, async (instance) => {
+      checkDeletable(instance, name);
+      const isKept = forget(instance, name, isErased === true);
+      instance.save("delete", name, isErased ? "deleted" : "deleted; data may remain");
+      const copy = `; its data may remain, so ${secretsFile} keeps its secrets for the next 'add'`;
+      call.say(`deleted ${name}${isKept ? copy : ""}`);
+    });
+  });
+}
+
+/** Whether the instance still has any of it. */
+function checkDeletable(instance: Instance, name: string): boolean {
+  const dependents = instance.dependentsOf(name);
+  if (dependents.length > 0) throw invalid(`${name} is needed by ${dependents.join(", ")}: delete that first`, "InUse");
+  const isAdded = instance.files.list(`apps/${name}`).length > 0 || instance.config.get("apps", name) !== undefined;
+  if (isAdded || instance.wasDeleted(name) || new AppSecrets(instance.secrets, name).isRetained) return isAdded;
+  throw new Failure(
+    "AppNotFound",
+    `app ${name} not found in instance, which has ${instance.appNames().join(", ") || "no apps"}`,
+  );
+}
+
+async function inspect(client: KubeClient, name: string): Promise<Presence> {
+  const namespace = await readNamespace(client, name);
+  if (!namespace || !isOurs(namespace)) return { namespace, claims: [] };
+  await refuseIfProtected(client, name);
+  // Whatever admission would refuse must be known before the first object goes.
+  if (!namespace.metadata.deletionTimestamp) await client.delete(refOf(namespace), { dryRun: true });
+  return { namespace, claims: await client.list(claimKind, { namespace: name }) };
+}
+
+function describe(name: string, presence: Presence | undefined): string[] {
+  const local = `This removes apps/${name} and its config from the instance.`;
+  if (!presence?.namespace) return [local];
+  if (!isOurs(presence.namespace))
+    return [local, `Its objects go, but not its claims, nor the namespace, which deploy did not create.`];
+  const claims = presence.claims.map(
+    (claim) => `  ${nameOf(refOf(claim))} (${String(dig(claim, "spec", "resources", "requests", "storage"))})`,
+  );
+  return [
+    local,
+    `The namespace ${name} goes with all that is in it${claims.length > 0 ? ", these claims included:" : "."}`,
+    ...claims,
+  ];
+}
+
+/** Whether the app's data is known to be gone. */
+async function clear(
+  call: Invocation,
+  client: KubeClient,
+  namespace: KubeObject,
+  flags: DeleteFlags,
+): Promise<boolean> {
+  const { name, uid, deletionTimestamp } = namespace.metadata;
+  // The engine goes first, for what the app has outside its namespace.
+  const kept = await (await Engine.open(client, name, namespace, call)).remove();
+  if (!isOurs(namespace)) {
+    kept.forEach(call.warn);
+    return false;
+  }
+  if (!deletionTimestamp) await client.delete(refOf(namespace), { uid });
+  let isGone = await endsWithin(client, name, flags.timeout);
+  if (!isGone && flags.forceFinalizers) {
+    await removeFinalizers(client, name, call);
+    isGone = await endsWithin(client, name, flags.timeout);
+  }
+  if (!isGone) call.warn(`the namespace ${name} is still terminating: ${await whatHolds(client, name)}`);
+  const volumes = await client.list(volumeKind).catch(ignoring(403));
+  const isRetained = (volume: KubeObject) =>
+    dig(volume, "spec", "claimRef", "namespace") === name &&
+    dig(volume, "spec", "persistentVolumeReclaimPolicy") !== "Delete";
+  for (const volume of volumes?.filter(isRetained) ?? [])
+    call.warn(`${nameOf(refOf(volume))} is retained, with its data`);
+  return isGone && volumes !== undefined && !volumes.some(isRetained);
+}
+
+/** Returns whether a copy of the secrets is kept. */
+function forget(instance: Instance, name: string, isErased: boolean): boolean {
+  const manifest = unlessBroken(() => instance.manifestOf(name));
+  const secrets = new AppSecrets(instance.secrets, name);
+  const generated = manifest?.defaultSecrets.filter(isGenerated) ?? [];
+  const wasNeverDeployed = generated.length > 0 && secrets.undeployed(generated).length === generated.length;
+  // An app with a dependency may have data there, as in a database.
+  secrets.remove({ keepCopy: !wasNeverDeployed && !(isErased && manifest?.requires.length === 0) });
+  instance.config.delete(["apps", name]);
+  new AppFiles(instance.files, name).remove();
+  return secrets.isRetained;
+}

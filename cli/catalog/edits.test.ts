@@ -1,0 +1,296 @@
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { hostname, tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, describe, expect, it } from "vitest";
+import { parse } from "yaml";
+import { inProject } from "../../hack/paths.ts";
+import { run } from "../../hack/run.ts";
+import { assignmentFlag } from "./assignments.ts";
+import { add, configure, eject, init, update } from "./edits.ts";
+import { withInstance } from "./instance.ts";
+import { digestOf } from "./journal.ts";
+
+const scratch = mkdtempSync(join(tmpdir(), "holdfast-test-"));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+const set = (...words: string[]) => ({ set: words.flatMap((word) => assignmentFlag(word)) });
+
+/** Paths are from the folder that holds both `catalog` and `home`, the instance. */
+function workspace(copyOf?: string) {
+  const root = mkdtempSync(join(scratch, "case-"));
+  cpSync(copyOf ?? inProject("examples/catalog/templates"), copyOf ? root : join(root, "catalog"), { recursive: true });
+  const output: string[] = [];
+  const say = (line: string) => void output.push(line);
+  const call = {
+    instance: join(root, "home"),
+    directory: join(root, "catalog"),
+    signal: AbortSignal.timeout(120_000),
+    say,
+    warn: say,
+  };
+  const read = (path: string) => readFileSync(join(root, path), "utf8");
+  const write = (path: string, text: string) => writeFileSync(join(root, path), text);
+  return {
+    root,
+    call,
+    read,
+    write,
+    said: () => output.join("\n"),
+    edit(path: string, old: string, text: string) {
+      expect(read(path)).toContain(old);
+      write(path, read(path).replace(old, text));
+    },
+    config: () => parse(read("home/config.yaml")).apps,
+    secrets: () => parse(read("home/secrets.yaml")).apps,
+    files: () =>
+      Object.fromEntries(
+        (readdirSync(call.instance, { recursive: true }) as string[]).map((path) => {
+          return [path, statSync(join(call.instance, path)).isFile() && read(`home/${path}`)];
+        }),
+      ),
+  };
+}
+
+let prepared: Promise<string> | undefined;
+
+/** With the database `main-db`, and `pantry` on it. */
+async function stocked() {
+  prepared ??= (async () => {
+    const { root, call } = workspace();
+    await init(call, set("cloud.internalDomain=home.test"));
+    await add(call, "postgres", { name: "main-db" });
+    await add(call, "pantry", {});
+    return root;
+  })();
+  const home = workspace(await prepared);
+  // The copy has a catalog of its own, which its manifests should name.
+  for (const app of ["main-db", "pantry"]) home.edit(`home/apps/${app}/manifest.yaml`, await prepared, home.root);
+  return home;
+}
+
+describe("add", () => {
+  it("lays the instance out, with secrets that only their owner and never git can see", async () => {
+    const home = await stocked();
+    const { "main-db": db, pantry } = home.secrets();
+    expect(db.password).toMatch(/^[A-Za-z0-9]{32}$/);
+    expect(pantry).toMatchObject({
+      store: { password: db.password },
+      dbUrl: `postgres://pantry:${pantry.dbPassword}@postgres.main-db.svc:5432/pantry?sslmode=disable`,
+    });
+    expect(home.config().pantry).toMatchObject({
+      replicas: 1,
+      publicUrl: "https://pantry.home.test",
+      db: { port: 5432 },
+    });
+    expect(parse(home.read("home/apps/pantry/manifest.yaml"))).toMatchObject({
+      requires: [{ name: "postgres", alias: "store", installedAs: "main-db" }],
+      source: `file://${home.root}/catalog/pantry`,
+    });
+    expect(home.read("home/apps/pantry/.package/ingress.yaml")).toBe(home.read("catalog/pantry/ingress.yaml"));
+    expect(home.read("home/apps/pantry/ingress.yaml")).toContain("host: pantry.home.test");
+    expect(statSync(join(home.root, "home/secrets.yaml")).mode & 0o777).toBe(0o600);
+
+    const git = (...args: string[]) => run("git", args, { cwd: home.call.instance });
+    await git("init", "-q");
+    const tracked = (await git("ls-files", "--others", "--exclude-standard")).trim().split("\n");
+    expect(tracked).toContain("config.yaml");
+    expect(tracked.filter((path) => home.read(`home/${path}`).includes(db.password))).toEqual([]);
+  });
+
+  it("changes nothing the second time, and neither does any other command", async () => {
+    const home = await stocked();
+    const before = home.files();
+    await init(home.call, {});
+    await add(home.call, "main-db", {});
+    await add(home.call, "pantry", {});
+    await update({ ...home.call, directory: undefined }, "pantry", {});
+    expect(home.files()).toEqual(before);
+  });
+
+  it("regenerates corrupted local state, with the same values and secrets", async () => {
+    const home = await stocked();
+    const before = home.files();
+    home.write("home/apps/pantry/service.yaml", "a: [");
+    home.write("home/apps/pantry/manifest.yaml", "\t:");
+    for (const path of [".package", ".compiled.yaml", "ingress.yaml"])
+      rmSync(join(home.root, "home/apps/pantry", path), { recursive: true });
+    await add(home.call, "pantry", {});
+    expect(home.files()).toMatchObject(before);
+    expect(home.said()).toMatch(/service.yaml was replaced; what it held is in operations/);
+  });
+
+  type Home = Awaited<ReturnType<typeof stocked>>;
+  it.each<[string, (home: Home) => void, (home: Home) => Promise<void>, string]>([
+    [
+      "an unknown name",
+      () => {},
+      (h) => add(h.call, "nope", {}),
+      "app nope not found in the catalog, which has pantry, postgres",
+    ],
+    ["a name that is a path", () => {}, (h) => add(h.call, "postgres", { name: "../x" }), "cannot name an app"],
+    ["an app that is not added", () => {}, (h) => update(h.call, "nope", {}), "app nope not found in instance"],
+    ["a name in use", () => {}, (h) => add(h.call, "postgres", { name: "pantry" }), "pantry was made from pantry"],
+    [
+      "a dependency of the wrong type",
+      () => {},
+      (h) => add(h.call, "pantry", { name: "b", requires: { store: "pantry" } }),
+      "needs a postgres, and pantry is a pantry",
+    ],
+    [
+      "a dependency that is not there",
+      () => {},
+      (h) => add(h.call, "pantry", { name: "b", requires: { store: "x" } }),
+      "b needs x, which is not in this instance",
+    ],
+    [
+      "a bad template",
+      (h) => h.edit("catalog/pantry/service.yaml", "80", "{{ .port }}"),
+      (h) => update(h.call, "pantry", {}),
+      'pantry: failed to compile service.yaml: line 9, column 16: map has no entry for key "port"',
+    ],
+    [
+      "a template that gives bad YAML",
+      (h) => h.edit("catalog/postgres/service.yaml", "spec:", "spec: ["),
+      (h) => add(h.call, "postgres", {}),
+      "postgres: service.yaml:",
+    ],
+    [
+      "a missing borrowed secret",
+      (h) => h.edit("catalog/pantry/manifest.yaml", "- store.password", "- store.token"),
+      (h) => update(h.call, "pantry", {}),
+      "main-db has no secret token",
+    ],
+    [
+      "a corrupt config.yaml",
+      (h) => h.edit("home/config.yaml", "  pantry:", "\tpantry:"),
+      (h) => add(h.call, "postgres", {}),
+      "config.yaml:",
+    ],
+    [
+      "a list for apps",
+      (h) => h.write("home/config.yaml", "apps: [a]"),
+      (h) => add(h.call, "postgres", {}),
+      "config.yaml: apps must be a map",
+    ],
+  ])("refuses %s, and changes no file", async (_, prepare, command, message) => {
+    const home = await stocked();
+    prepare(home);
+    const before = home.files();
+    await expect(command(home)).rejects.toThrow(message);
+    expect(home.files()).toEqual(before);
+  });
+});
+
+describe("config", () => {
+  it("carries a change through derived values, secrets and dependents, and keeps comments and order", async () => {
+    const home = await stocked();
+    home.edit("home/config.yaml", "    replicas: 1\n", "    # one is plenty\n    replicas: 1 # really\n");
+    const [before, { dbPassword }] = [home.read("home/config.yaml"), home.secrets().pantry];
+    await configure(home.call, undefined, set("cloud.internalDomain=away.test"));
+    await configure(home.call, "main-db", set("port=6432"));
+    expect(home.read("home/config.yaml")).toBe(before.replaceAll("home.test", "away.test").replaceAll("5432", "6432"));
+    expect(home.read("home/apps/pantry/ingress.yaml")).toContain("host: pantry.away.test");
+    expect(home.secrets().pantry).toMatchObject({
+      dbPassword,
+      dbUrl: expect.stringContaining(`${dbPassword}@postgres.main-db.svc:6432`),
+    });
+    expect(home.said()).not.toContain(dbPassword);
+  });
+
+  it("leaves a value alone that was set or edited, until it is unset", async () => {
+    const home = await stocked();
+    await configure(home.call, "pantry", set("domain=pantry.home.test"));
+    home.edit("home/config.yaml", "https://pantry.home.test", "https://mine");
+    home.edit("home/secrets.yaml", "sslmode=disable", "sslmode=require");
+    await configure(home.call, undefined, set("cloud.internalDomain=away.test"));
+    expect(home.config().pantry).toMatchObject({ domain: "pantry.home.test", publicUrl: "https://mine" });
+    expect(home.secrets().pantry.dbUrl).toContain("sslmode=require");
+    await configure(home.call, "pantry", { set: [], unset: [["domain"], ["publicUrl"]] });
+    expect(home.config().pantry.publicUrl).toBe("https://pantry.away.test");
+  });
+
+  it.each([
+    ["3", 3],
+    ["1.10", "1.10"],
+    ["true", true],
+    ["'3'", "3"],
+    ["[a, 1]", ["a", 1]],
+    ["a: b # c", "a: b # c"],
+    ["{{ .x }}", "{{ .x }}"],
+    ["", ""],
+  ])("reads the value %j", (text, value) => expect(assignmentFlag(`a.b=${text}`)).toEqual([[["a", "b"], value]]));
+});
+
+describe("update", () => {
+  it("adds new defaults, keeps values and secrets, merges hand edits and shows the diff", async () => {
+    const home = await stocked();
+    const secrets = home.secrets();
+    home.edit("home/apps/pantry/service.yaml", "port: 80\n", "port: 8000\n");
+    home.edit("catalog/pantry/service.yaml", "8081", "{{ .db.webPort }}");
+    home.edit("catalog/pantry/manifest.yaml", "    name: pantry\n", "    name: pantry\n    webPort: 9090\n");
+    home.edit("catalog/pantry/manifest.yaml", "pgweb:0.16.2", "pgweb:0.17.0");
+    home.edit("catalog/pantry/manifest.yaml", "requiredSecrets:", "  - key: token\nrequiredSecrets:");
+    const before = home.files();
+    await update(home.call, "pantry", { dryRun: true });
+    expect(home.files()).toEqual(before);
+    expect(home.said()).toContain("-      targetPort: 8081\n+      targetPort: 9090");
+    expect(home.said()).toContain(
+      'image stays "sosedoff/pgweb:0.16.2", and its default is now "sosedoff/pgweb:0.17.0"',
+    );
+
+    await update(home.call, "pantry", {});
+    expect(parse(home.read("home/apps/pantry/service.yaml")).spec.ports).toEqual([{ port: 8000, targetPort: 9090 }]);
+    expect(home.config().pantry).toMatchObject({ image: "sosedoff/pgweb:0.16.2", db: { webPort: 9090 } });
+    expect(home.secrets()).toEqual({
+      ...secrets,
+      pantry: { ...secrets.pantry, token: expect.stringMatching(/^\w{32}$/) },
+    });
+  });
+
+  it.each([
+    ["mine", 1111],
+    ["template", 2222],
+  ] as const)("stops at a conflict, until told to prefer %s", async (prefer, port) => {
+    const home = await stocked();
+    home.edit("home/apps/pantry/service.yaml", "8081", "1111");
+    home.edit("catalog/pantry/service.yaml", "8081", "2222");
+    const before = home.files();
+    await expect(update(home.call, "pantry", {})).rejects.toThrow(
+      /service.yaml at line 10\n.*mine:.*1111\n.*template:.*2222/,
+    );
+    expect(home.files()).toEqual(before);
+    await update(home.call, "pantry", { prefer });
+    expect(home.read("home/apps/pantry/service.yaml")).toContain(`targetPort: ${port}`);
+  });
+
+  it("leaves an ejected app's files alone", async () => {
+    const home = await stocked();
+    await eject(home.call, "pantry");
+    const before = home.files();
+    await eject(home.call, "pantry");
+    await expect(update(home.call, "pantry", {})).rejects.toThrow("pantry is ejected");
+    expect(home.files()).toEqual(before);
+    expect(Object.keys(before)).not.toContain("apps/pantry/.package");
+    await configure(home.call, "pantry", set("replicas=5"));
+    expect(home.read("home/apps/pantry/deployment.yaml")).toContain("replicas: 1");
+  });
+});
+
+describe("after a kill", () => {
+  it("the next command takes the lock and finishes the writes, but keeps an edit made meanwhile", async () => {
+    const home = await stocked();
+    const write = (path: string, text: string) => ({ path, before: digestOf(home.read(`home/${path}`)), text });
+    home.write(
+      "home/.holdfast-journal",
+      JSON.stringify([write("secrets.yaml", "apps: {a: {b: c}}"), write("config.yaml", "late: 1")]),
+    );
+    home.write("home/config.yaml", "mine: 1");
+    const deadPid = await run(process.execPath, ["-p", "process.pid"], { env: { NO_COLOR: "1", FORCE_COLOR: "0" } });
+    mkdirSync(join(home.root, "home/.holdfast-lock.files"));
+    home.write(`home/.holdfast-lock.files/${deadPid.trim()} x ${encodeURIComponent(hostname())}`, "");
+    await withInstance(home.call.instance, async ({ config, secrets }) => {
+      expect([config.map(), secrets.map()]).toEqual([{ mine: 1 }, { apps: { a: { b: "c" } } }]);
+    });
+    expect(Object.keys(home.files()).filter((path) => path.includes(".holdfast"))).toEqual([]);
+  });
+});

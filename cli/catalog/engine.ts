@@ -1,0 +1,183 @@
+import { randomUUID } from "node:crypto";
+import type { ObjectChange } from "#shared/api/deployable.ts";
+import { fillSecrets } from "#shared/catalog/fill.ts";
+import { secretOf } from "#shared/catalog/objects.ts";
+import { asFailure, Failure } from "#shared/failure.ts";
+import { sameJson } from "#shared/json.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import type { Secret } from "#shared/kube/kinds.ts";
+import { idOf, type KubeObject, refOf } from "#shared/kube/object.ts";
+import { intentOf, placeIn, withStringDataFolded } from "../../controller/sync/intent.ts";
+import { Journal } from "../../controller/sync/journal.ts";
+import type { Plan, SyncPolicy } from "../../controller/sync/plan.ts";
+import { previewRender } from "../../controller/sync/preview.ts";
+import { remove } from "../../controller/sync/prune.ts";
+import { SecretRecordStore } from "../../controller/sync/secret-records.ts";
+import { Session, type SessionOptions, SyncMemory } from "../../controller/sync/session.ts";
+import { isHook } from "../../controller/sync/steps.ts";
+import { sync } from "../../controller/sync/sync.ts";
+import { hashIntent } from "../../controller/sync/write.ts";
+import { waitUntil } from "../wait.ts";
+import type { CompiledApp } from "./compiler.ts";
+import type { Invocation } from "./edits.ts";
+
+export interface SyncFlags {
+  timeout: number;
+  wait: boolean;
+  allowMassPrune?: boolean;
+  pruneFirst?: boolean;
+}
+
+const policy: SyncPolicy = {
+  automated: true,
+  prune: true,
+  selfHeal: false,
+  frozen: false,
+  protected: false,
+  adopt: true,
+  deletion: "Delete",
+  // The command has a deadline of its own.
+  timeoutMs: Number.MAX_SAFE_INTEGER,
+};
+
+/** One app on the sync engine. Its record lies in its own namespace, so that every clone of the instance finds it. */
+export class Engine {
+  readonly #client: KubeClient;
+  readonly #name: string;
+  readonly #journal: Journal;
+  readonly #call: Invocation;
+  readonly #memory = new SyncMemory();
+
+  private constructor(client: KubeClient, name: string, journal: Journal, call: Invocation) {
+    this.#client = client;
+    this.#name = name;
+    this.#journal = journal;
+    this.#call = call;
+  }
+
+  static async open(
+    client: KubeClient,
+    name: string,
+    namespace: KubeObject | undefined,
+    call: Invocation,
+  ): Promise<Engine> {
+    const id = { name: ownerOf(name), boundTo: [namespace?.metadata.uid ?? ""] };
+    return new Engine(client, name, await Journal.open(await new SecretRecordStore(client, name).open(id)), call);
+  }
+
+  get isDeployed(): boolean {
+    return this.#journal.ledger.inventory.length > 0;
+  }
+
+  /** What a deploy would change. It writes nothing. */
+  async preview(app: CompiledApp): Promise<ObjectChange[]> {
+    const { inventory } = this.#journal.ledger;
+    const changes = await previewRender(this.#client, await this.#filled(app), {
+      ...policy,
+      owner: ownerOf(this.#name),
+      ignore: [],
+      namespace: this.#name,
+      inventory: inventory.filter(({ hook }) => !hook),
+    });
+    const applied = await this.#applied(app);
+    // A Job that has run and that its TTL has removed is not missing.
+    const expired = new Set(inventory.filter(({ expires }) => expires).map(idOf));
+    return changes.filter(
+      (change) => !(change.action === "Create" && expired.has(idOf(change)) && applied.has(idOf(change))),
+    );
+  }
+
+  /** Those of the changes that come from edits in the cluster, rather than in the instance. */
+  async drift(app: CompiledApp, changes: readonly ObjectChange[]): Promise<ObjectChange[]> {
+    const applied = await this.#applied(app);
+    return changes.filter((change) => applied.has(idOf(change)));
+  }
+
+  /** Applies, waits and prunes. Returns what was kept. */
+  async sync(app: CompiledApp, flags: SyncFlags): Promise<string[]> {
+    const render = async () => ({ objects: app.objects, warnings: [] });
+    // Whoever may write Secrets in the namespace could forge the record, so nothing is ever applied from it.
+    const plan: Plan = {
+      revision: app.manifest.version ?? "",
+      modules: [{ name: "main", namespace: app.name, key: randomUUID(), render }],
+    };
+    const filled = await this.#filled(app);
+    const bind = async (objects: readonly KubeObject[]) => (sameJson(objects, await this.#placed(app)) ? filled : []);
+    const asked = [
+      { operation: { kind: "Sync", initiatedAt: new Date().toISOString(), pruneFirst: flags.pruneFirst } as const },
+    ];
+    return waitUntil<string[]>(flags.timeout, async () => {
+      const session = this.#session({ bind, policy: { ...policy, allowMassPrune: flags.allowMassPrune } });
+      const {
+        status,
+        progress,
+        unwell,
+        failure = progress?.failure,
+      } = await sync(session, { plan, asked: asked.pop() }).catch(fatal);
+      if (status.pending)
+        throw new Failure(
+          status.pending.reason,
+          status.pending.message.replace(/: see `.*/s, ": pass --allow-mass-prune"),
+        );
+      if (failure && !("passing" in failure && failure.passing)) throw new Failure(failure.reason, failure.message);
+      const waitingFor =
+        progress && !progress.settled ? (progress.waitingFor ?? failure?.message ?? "the sync") : flags.wait && unwell;
+      return waitingFor ? { waiting: `waiting for ${waitingFor}` } : { done: this.#journal.ledger.notices };
+    });
+  }
+
+  /** Deletes what the app owns, but for what a prune keeps. Returns what was kept. */
+  async remove(): Promise<string[]> {
+    const { kept } = await remove(this.#session({ policy }), this.#journal.ledger.inventory, "never");
+    await new SecretRecordStore(this.#client, this.#name).remove(ownerOf(this.#name));
+    return kept;
+  }
+
+  #session(options: Pick<SessionOptions, "policy" | "bind">): Session {
+    return new Session({
+      ...options,
+      owner: ownerOf(this.#name),
+      journal: this.#journal,
+      memory: this.#memory,
+      connect: async () => ({ client: this.#client }),
+      signal: this.#call.signal,
+      event: () => {},
+    });
+  }
+
+  /** The ids of the objects that the instance still has as they were last applied. */
+  async #applied(app: CompiledApp): Promise<Set<string>> {
+    const hashes = new Map(this.#journal.ledger.inventory.map((entry) => [idOf(entry), entry.hash]));
+    const intents = (await this.#filled(app))
+      .filter((object) => !isHook(object))
+      .map((object) => intentOf(object, ownerOf(this.#name)));
+    return new Set(
+      intents
+        .filter((intent) => hashes.get(idOf(refOf(intent))) === hashIntent(intent))
+        .map((intent) => idOf(refOf(intent))),
+    );
+  }
+
+  #placed({ objects }: CompiledApp): Promise<KubeObject[]> {
+    return placeIn(this.#client, objects.map(withStringDataFolded), this.#name);
+  }
+
+  async #filled(app: CompiledApp): Promise<KubeObject[]> {
+    return fillSecrets(await this.#placed(app), {
+      secret: secretOf(app.name, app.name),
+      values: app.secrets,
+      defaults: app.manifest.defaultSecrets,
+      read: (ref) => this.#client.get<Secret>(ref),
+      warn: this.#call.warn,
+    });
+  }
+}
+
+function ownerOf(name: string): string {
+  return `CatalogApp ${name}/${name}`;
+}
+
+/** After an error that ends a pass, the record in memory may differ from the stored one, so there is no next pass. */
+function fatal(error: unknown): never {
+  throw asFailure(error, "SyncFailed");
+}

@@ -1,0 +1,208 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Command, Option } from "commander";
+import type { Leaf } from "#shared/catalog/paths.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import { durationOption } from "#shared/service/flags.ts";
+import { counted } from "#shared/text.ts";
+import { toYaml } from "#shared/yaml/write.ts";
+import { assignmentFlag, choiceFlag, keyFlag } from "../catalog/assignments.ts";
+import { type DeleteFlags, deleteApp } from "../catalog/delete.ts";
+import { type DeployFlags, deploy, diff } from "../catalog/deploy.ts";
+import { readManifests } from "../catalog/directory.ts";
+import { add, configure, eject, type Invocation, init, update } from "../catalog/edits.ts";
+import { isInstance, unlessBroken, withInstance } from "../catalog/instance.ts";
+import type { Preference } from "../catalog/merge.ts";
+import { type AppStatus, statusOf } from "../catalog/status.ts";
+import { describeChanges } from "../changes.ts";
+import { type ClusterFlags, withCluster } from "../cluster.ts";
+import { untilInterrupted } from "../interrupt.ts";
+import { type OutputFlags, outputOption, paragraphs, print, printable, table } from "../output.ts";
+import { timeoutOption } from "../wait.ts";
+
+type Flags<Own = object> = Own & Pick<Invocation, "instance" | "directory"> & ClusterFlags & OutputFlags;
+
+export function addCatalog(program: Command): void {
+  const catalog = program
+    .command("catalog")
+    .description("keep apps from a catalog of templates in an instance folder, and deploy them");
+  const command = (usage: string, description: string): Command =>
+    catalog
+      .command(usage)
+      .description(description)
+      .addOption(new Option("--instance <dir>", "the instance folder").env("HOLDFAST_INSTANCE").default("."))
+      .addOption(new Option("--directory <dir>", "the catalog: a folder of templates").env("HOLDFAST_CATALOG"));
+  addFolderCommands(command);
+  addClusterCommands((usage, description) =>
+    command(usage, description)
+      .option("--kubeconfig <file>", "the kubeconfig to use (default: the instance's, if it has one)")
+      .option("--context <name>", "the kubeconfig context to use"),
+  );
+}
+
+type AddCommand = (usage: string, description: string) => Command;
+
+function addFolderCommands(command: AddCommand): void {
+  const prefer = () =>
+    new Option("--prefer <side>", "whose lines win where a hand edit conflicts").choices(["mine", "template"]);
+  const requires = () =>
+    new Option("--requires <reference=app>", "the app that provides a dependency; repeatable").argParser(choiceFlag);
+
+  command("list", "list the catalog's templates, and the apps made from each").addOption(outputOption()).action(list);
+
+  command("init", "make an instance folder")
+    .option("--set <key=value>", "a value that all apps share, such as cloud.domain; repeatable", assignmentFlag)
+    .action((flags) => init(invocation(flags), flags));
+
+  command("add <template>", "compile a template into the instance, or repair an app that is there")
+    .option("--name <name>", "the app's name and namespace (default: the template's)")
+    .option("--set <key=value>", "a value in place of a default; repeatable", assignmentFlag)
+    .addOption(requires())
+    .addOption(prefer())
+    .action((template, flags) => add(invocation(flags), template, flags));
+
+  command("config [words...]", "show or change the values of an app, or with no app those that all share")
+    .usage("[options] [app] [key=value...]")
+    .option("--set <key=value>", "the same as key=value; repeatable", assignmentFlag)
+    .option("--unset <key>", "remove a value, so that its default applies again; repeatable", keyFlag)
+    .addOption(prefer())
+    .addOption(outputOption())
+    .action(config);
+
+  command("update <app>", "take over the catalog's present template, keeping values, secrets and hand edits")
+    .option("--dry-run", "show the changes, and write nothing")
+    .addOption(requires())
+    .addOption(prefer())
+    .action((name, flags) => update(invocation(flags), name, flags));
+
+  command("eject <app>", "cut an app loose from its template, to maintain its files by hand").action((name, flags) =>
+    eject(invocation(flags), name),
+  );
+}
+
+function addClusterCommands(command: AddCommand): void {
+  const force = () => new Option("--force-finalizers", "remove the finalizers that hold a terminating namespace");
+
+  command("diff [apps...]", "show what a deploy would change; exits with 1 if anything, and 2 on an error")
+    .addOption(outputOption())
+    .action(async (names: string[], flags: Flags) => {
+      process.exitCode = 2;
+      const changes = await connected(flags, (call, client) => diff(call, client, names));
+      print(flags, changes, () => describeChanges(changes));
+      process.exitCode = changes.some(({ action }) => action !== "Keep") ? 1 : 0;
+    });
+
+  command("deploy [apps...]", "apply apps (default: all), wait until they are healthy, and prune")
+    .option("--dry-run", "check and show, and change nothing")
+    .option("--no-wait", "do not wait for health, unless a prune depends on it")
+    .addOption(timeoutOption("5m"))
+    .option("--allow-mass-prune", "go on even though most of the app's objects would be pruned")
+    .option("--prune-first", "prune before applying, for when an old object blocks its successor")
+    .option("--new-secrets", "use new secrets though claims remain whose secrets are lost")
+    .addOption(
+      durationOption("--namespace-wait", "how long each of three tries waits for a terminating namespace", "5s"),
+    )
+    .addOption(force())
+    .action((names: string[], flags: Flags<DeployFlags>) =>
+      connected(flags, (call, client) => deploy(call, client, names, flags)),
+    );
+
+  command("status [apps...]", "show where apps (default: all) are in their lifecycle, and their drift")
+    .addOption(outputOption())
+    .action(async (names: string[], flags: Flags) => {
+      const statuses = await connected(flags, (call, client) => statusOf(call, client, names));
+      print(flags, statuses, () => describeStatuses(statuses));
+      if (statuses.some(({ state }) => state === "BROKEN")) process.exitCode = 1;
+    });
+
+  command("delete <app>", "delete an app's namespace with its claims, and then its files, config and secrets")
+    .option("-y, --yes", "do not ask")
+    .addOption(durationOption("--timeout", "how long to wait for the namespace to go", "30s"))
+    .addOption(force())
+    .action((name: string, flags: Flags<DeleteFlags>) =>
+      connected(flags, (call, client) => deleteApp(call, client, name, flags)),
+    );
+}
+
+function invocation({ instance, directory }: Flags): Invocation {
+  const warned = new Set<string>();
+  const signal = untilInterrupted();
+  // An instance survives a kill at any point, so only kustomize is given a moment to stop.
+  signal.addEventListener("abort", () => setTimeout(() => process.exit(1), 200).unref());
+  return {
+    instance,
+    directory,
+    signal,
+    say: (line) => console.log(printable(line)),
+    warn(message) {
+      if (!warned.has(message)) console.error(`warning: ${printable(message)}`);
+      warned.add(message);
+    },
+  };
+}
+
+function connected<T>(flags: Flags, work: (call: Invocation, client: KubeClient) => Promise<T>): Promise<T> {
+  const own = join(flags.instance, "kubeconfig");
+  const call = invocation(flags);
+  const kubeconfig = flags.kubeconfig ?? (existsSync(own) ? own : undefined);
+  return withCluster({ ...flags, kubeconfig }, (client) => work(call, client.withSignal(call.signal)));
+}
+
+async function list(flags: Flags): Promise<void> {
+  const manifests = await readManifests(flags.directory, invocation(flags).warn);
+  const added = isInstance(flags.instance)
+    ? await withInstance(flags.instance, async (instance) =>
+        instance.appNames().map((app) => ({ app, template: unlessBroken(() => instance.manifestOf(app).name) })),
+      )
+    : [];
+  const templates = [...manifests].map(([name, { version, description, requires }]) => ({
+    name,
+    version,
+    description,
+    requires: requires.map((requirement) => requirement.name),
+    addedAs: added.filter(({ template }) => template === name).map(({ app }) => app),
+  }));
+  print(flags, templates, () =>
+    table([
+      ["NAME", "VERSION", "REQUIRES", "ADDED AS", "DESCRIPTION"],
+      ...templates.map((each) => [
+        each.name,
+        each.version,
+        each.requires.join(),
+        each.addedAs.join(),
+        each.description,
+      ]),
+    ]),
+  );
+}
+
+async function config(
+  words: string[],
+  flags: Flags<{ set?: Leaf[]; unset?: string[][]; prefer?: Preference }>,
+  command: Command,
+): Promise<void> {
+  const name = words[0]?.includes("=") ? undefined : words.shift();
+  let set = flags.set ?? [];
+  for (const word of words) {
+    try {
+      set = assignmentFlag(word, set);
+    } catch (error) {
+      command.error(`error: argument '${word}' is invalid. ${(error as Error).message}`);
+    }
+  }
+  if (set.length > 0 || flags.unset || flags.prefer) return configure(invocation(flags), name, { ...flags, set });
+  const values = await withInstance(flags.instance, async (instance) =>
+    name && instance.manifestOf(name) ? instance.config.map("apps", name) : instance.shared,
+  );
+  print(flags, values, () => [toYaml(values).trimEnd()]);
+}
+
+function describeStatuses(statuses: AppStatus[]): string[] {
+  const rows = statuses.map(({ name, state, version, drift, message }) => {
+    return [name, state, version, drift && (drift.length > 0 ? counted(drift.length, "object") : "none"), message];
+  });
+  const drifts = statuses.map(({ name, drift = [] }) =>
+    drift.length > 0 ? [`${name} was changed in the cluster; a deploy would:`, ...describeChanges(drift)] : [],
+  );
+  return paragraphs(table([["NAME", "STATE", "VERSION", "DRIFT", "MESSAGE"], ...rows]), ...drifts);
+}

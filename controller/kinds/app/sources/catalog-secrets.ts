@@ -1,0 +1,176 @@
+import type { App } from "#shared/api/app.ts";
+import { labels } from "#shared/api/names.ts";
+import { type Recipe, secretOfApp } from "#shared/catalog/app.ts";
+import { certificateNamespace, type ReadSecret } from "#shared/catalog/certificates.ts";
+import { remainingClaims } from "#shared/catalog/claims.ts";
+import { fillSecrets } from "#shared/catalog/fill.ts";
+import { offThread } from "#shared/catalog/jobs.ts";
+import { isDerived, isGenerated, type SecretValues } from "#shared/catalog/secrets.ts";
+import { Failure } from "#shared/failure.ts";
+import { dig, hashOf, sameJson } from "#shared/json.ts";
+import type { Selection } from "#shared/kube/client.ts";
+import { isApiError } from "#shared/kube/errors.ts";
+import { Informer } from "#shared/kube/informer.ts";
+import { namespaceKind, type Secret, secretKind, secretValues } from "#shared/kube/kinds.ts";
+import { idOf, type KubeObject, keyOf, nameOf, refOf } from "#shared/kube/object.ts";
+import type { Controller } from "../../../context.ts";
+import type { NewCondition, Pass } from "../../../pipeline/kind.ts";
+import type { Target } from "../../../sync/plan.ts";
+import type { StoredRecord } from "../../../sync/store.ts";
+
+/** On the app's Secret as it is recorded, and gone by the time it is applied. */
+const recipeAnnotation = "holdfast.dev/secret-recipe";
+/** Set by a person on the live Secret: its values replace the recorded ones, which is how a password is changed. */
+const overrideAnnotation = "holdfast.dev/keep-values";
+const valuesPart = "values";
+/** Nothing wakes an App when a claim goes or a Secret is restored by hand. */
+const recheckMs = 3000;
+
+const secretTopic = (key: string) => `secret ${key}`;
+
+export function withRecipe(objects: readonly KubeObject[], app: App, recipe: Recipe): KubeObject[] {
+  const annotations = { [recipeAnnotation]: JSON.stringify(recipe) };
+  return objects.map((object) =>
+    idOf(refOf(object)) === idOf(secretOfApp(app))
+      ? { ...object, metadata: { ...object.metadata, annotations } }
+      : object,
+  );
+}
+
+/** Fills in the generated, derived and borrowed secrets of catalog Apps, and their certificates. */
+export class CatalogSecrets {
+  readonly #controller: Controller;
+  /** Each App's last answer, since a template is not worth running again on every pass. */
+  readonly #resolved = new Map<string, { of: string; values: SecretValues }>();
+  readonly #warned = new Map<string, string[]>();
+  #watching = false;
+
+  constructor(controller: Controller) {
+    this.#controller = controller;
+  }
+
+  async bind(app: App, objects: readonly KubeObject[], pass: Pass, { client }: Target): Promise<KubeObject[]> {
+    const standIn = objects.find(({ kind, metadata }) => kind === "Secret" && metadata.annotations?.[recipeAnnotation]);
+    if (!standIn) return [...objects];
+    this.#watch();
+    const { [recipeAnnotation]: text = "", ...annotations } = standIn.metadata.annotations ?? {};
+    const recipe = JSON.parse(text) as Recipe;
+    const read: ReadSecret = (ref) => {
+      pass.dependOn(secretTopic(keyOf(ref)));
+      return client.get<Secret>(ref);
+    };
+    const secret = refOf(standIn);
+    const borrowed = await borrow(recipe, read);
+    const own = await this.#own(app, recipe, await client.get<Secret>(secret), pass, async (lost) => {
+      const claims = await remainingClaims(objects, client);
+      if (claims.length === 0) return;
+      const cause = `every copy of the generated ${lost.join(", ")} is gone, while ${claims.map(nameOf).join(", ")} remains`;
+      const cure = `restore ${nameOf(secret)} from a backup, or delete the claims to start afresh`;
+      throw new Failure("SecretsLost", `${cause}, and a new value would not fit its data: ${cure}`, {
+        retry: recheckMs,
+      });
+    });
+
+    const warnings: string[] = [];
+    const filled = await fillSecrets(
+      objects.map((object) =>
+        object === standIn ? { ...object, metadata: { ...object.metadata, annotations } } : object,
+      ),
+      {
+        secret,
+        values: { ...own, ...borrowed },
+        defaults: recipe.own,
+        read,
+        warn: (message) => warnings.push(message),
+      },
+    );
+    const earlier = this.#warned.get(keyOf(app.metadata));
+    for (const message of warnings)
+      if (!earlier?.includes(message)) pass.event("Warning", "CertificateNotCopied", message);
+    this.#warned.set(keyOf(app.metadata), warnings);
+    return filled;
+  }
+
+  conditions(app: App): NewCondition[] {
+    const message = this.#warned.get(keyOf(app.metadata))?.join("; ");
+    return message ? [{ type: "CertificatesCopied", status: "False", reason: "CertificateNotCopied", message }] : [];
+  }
+
+  forget(key: string): void {
+    this.#resolved.delete(key);
+    this.#warned.delete(key);
+  }
+
+  /** A value that is made once is in the record before anything is applied with it. */
+  async #own(
+    app: App,
+    { own: defaults, scope }: Recipe,
+    live: Secret | undefined,
+    { signal }: Pass,
+    beforeMakingAnew: (keys: string[]) => Promise<void>,
+  ): Promise<SecretValues> {
+    const record = await this.#openRecord(app, signal);
+    const recorded = await record.read<SecretValues>(valuesPart);
+    const keys = defaults.filter((each) => !isDerived(each)).map(({ key }) => key);
+    const onceOnly = (values: SecretValues) =>
+      Object.fromEntries(Object.entries(values).filter(([key, value]) => value && keys.includes(key)));
+    const found = onceOnly(live ? secretValues(live) : {});
+    const overrides = live?.metadata.annotations?.[overrideAnnotation] === "true" ? found : {};
+    const stored = { ...found, ...recorded, ...overrides };
+    // With a record at hand, a key that it lacks is new to the template.
+    const lost = recorded ? [] : defaults.filter((each) => isGenerated(each) && !stored[each.key]);
+    if (lost.length > 0) await beforeMakingAnew(lost.map(({ key }) => key));
+
+    const of = hashOf([defaults, scope, stored]);
+    const last = this.#resolved.get(keyOf(app.metadata));
+    const values = last?.of === of ? last.values : await offThread(signal, "resolveSecrets", defaults, stored, scope);
+    const kept = { ...stored, ...onceOnly(values) };
+    if (!sameJson(kept, recorded)) await record.save({ [valuesPart]: kept });
+    this.#resolved.set(keyOf(app.metadata), { of: hashOf([defaults, scope, kept]), values });
+    return values;
+  }
+
+  /** It outlives the App, so that one made again finds its data's password, but not the App's namespace. */
+  async #openRecord({ metadata }: App, signal: AbortSignal): Promise<StoredRecord> {
+    const { client, records } = this.#controller;
+    const namespace = await client.withSignal(signal).get({ ...namespaceKind, name: metadata.namespace ?? "" });
+    const uid = namespace?.metadata.uid;
+    if (!uid) throw new Failure("NamespaceNotFound", `the namespace ${metadata.namespace} is gone`);
+    return records.open({ name: `Generated secrets of App ${keyOf(metadata)}`, boundTo: [uid] });
+  }
+
+  /** Begun by the first catalog App, so that a cluster with none pays nothing. The watches see no values. */
+  #watch(): void {
+    if (this.#watching) return;
+    this.#watching = true;
+    const { client, log, signal, topics } = this.#controller;
+    const origins: Selection[] = [{ labelSelector: `${labels.managed}=true` }, { namespace: certificateNamespace }];
+    for (const selection of origins) {
+      const secrets = new Informer(client, secretKind, {
+        ...selection,
+        metadataOnly: true,
+        trim: ({ metadata: { name, namespace, resourceVersion } }) => ({
+          ...secretKind,
+          metadata: { name, namespace, resourceVersion },
+        }),
+        onError: (err) => log.warn({ err }, "cannot watch the Secrets that catalog Apps copy"),
+      });
+      secrets.onChange(({ key }) => topics.announce(secretTopic(key)));
+      void secrets.run(signal);
+    }
+  }
+}
+
+async function borrow({ borrowed }: Recipe, read: ReadSecret): Promise<SecretValues> {
+  const entries = borrowed.map(async ({ as, from, key }) => {
+    const refuse = (cause: string) =>
+      new Failure("BorrowedSecretMissing", `cannot borrow ${as}: ${cause}`, { retry: recheckMs });
+    const origin = await read(from).catch((error: unknown) => {
+      throw isApiError(error, 403) ? refuse(error.message) : error;
+    });
+    const value = origin && dig(secretValues(origin), key);
+    if (!value) throw refuse(`${nameOf(from)} ${origin ? `has no key ${key}` : "does not exist"}`);
+    return [as, value];
+  });
+  return Object.fromEntries(await Promise.all(entries));
+}
