@@ -33,6 +33,8 @@ export function appKind(controller: Controller): Kind<App, AppPlan> {
       return apps.get(key);
     });
     if (unmet) throw unmet;
+    // A cluster that is out of reach then reads like a source that is: nothing new starts, and operations get an answer.
+    if (destination.cluster) await clusters.connect(app, destination.cluster, request);
     const resolved = await sources[source.type].resolve(app, request);
     const { revision, key, render, namespace = destination.namespace, memo, url } = resolved;
     const module = { name: "main", key, render, namespace, createNamespaces: [destination.namespace, namespace] };

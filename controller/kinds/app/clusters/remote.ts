@@ -6,13 +6,15 @@ import { KubeClient } from "#shared/kube/client.ts";
 import { Connection } from "#shared/kube/connection.ts";
 import { isApiError } from "#shared/kube/errors.ts";
 import { guardedLookup, unreachable } from "../../../egress.ts";
+import { Waiting } from "../../../pipeline/kind.ts";
 import type { VettedKubeconfig } from "./kubeconfig.ts";
 
 const probeTimeoutMs = 10_000;
 /** How long the result of a probe stands. */
 const verdictMs = 5000;
-/** A cluster that is back answers quickly, and then the pass that asked need not fail once more. */
-const recoveryMs = 500;
+/** So many passes wait for a probe to its end. The others give it `briefMs`, and leave their workers to other Apps. */
+const patientPasses = 4;
+const briefMs = 2000;
 
 type Verdict = { reason: string; cause: string } | "reachable";
 
@@ -24,7 +26,7 @@ export class Remote {
   readonly client: KubeClient;
   #verdict: Verdict | undefined;
   #probedAt = 0;
-  #probe: { done: Promise<void>; startedAt: number } | undefined;
+  #probe: { done: Promise<void>; startedAt: number; passes: number } | undefined;
 
   constructor({ server, text }: VettedKubeconfig) {
     this.client = new KubeClient(Connection.parse(text, guardedLookup("the cluster", server.hostname)));
@@ -32,12 +34,12 @@ export class Remote {
 
   /** Throws unless the cluster was lately seen to answer. `name` is for messages. */
   async reach(name: string, signal: AbortSignal): Promise<KubeClient> {
-    if (!this.#probe && Date.now() - this.#probedAt > verdictMs) {
-      this.#probe = { done: this.#ask(), startedAt: Date.now() };
-    }
-    if (this.#probe && this.#verdict !== "reachable") {
-      const patienceMs = this.#verdict ? recoveryMs : 2 * probeTimeoutMs;
-      await settlesWithin(this.#probe.done, this.#probe.startedAt + patienceMs - Date.now());
+    if (Date.now() - this.#probedAt > verdictMs) {
+      const probe = (this.#probe ??= { done: this.#ask(), startedAt: Date.now(), passes: 0 });
+      const wasDown = typeof this.#verdict === "object";
+      const patienceMs = !wasDown && ++probe.passes <= patientPasses ? 2 * probeTimeoutMs : briefMs;
+      const isDone = await settlesWithin(probe.done, probe.startedAt + patienceMs - Date.now());
+      if (!isDone && !wasDown) throw new Waiting("Connecting", `waiting for the cluster ${name} to answer`, briefMs);
     }
     if (this.#verdict === "reachable") return this.client.withSignal(signal);
     const { reason, cause } = this.#verdict ?? silence;

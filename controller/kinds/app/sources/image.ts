@@ -20,6 +20,9 @@ interface Services extends StoreServices {
   policies: Pick<PolicyStore, "enforce">;
 }
 
+/** It takes a login and one HEAD request. */
+const resolveTimeoutMs = 15_000;
+
 export function imageSource(services: Services): AppSource {
   const { flags, policies } = services;
   const digests = new DownloadCache<string>(4 * MiB, () => 0);
@@ -47,7 +50,12 @@ export function imageSource(services: Services): AppSource {
       if (isPinned && typeof memo.digest === "string") return memo.digest;
       const access = image.access ?? (await pullAccess(app, source.registry, request.client));
       return digests.get(hashOf([source.origin, source.path, source.ref, access]), request, (signal) =>
-        resolveDigest(source, { access, allowInsecureSources: flags.allowInsecureSources, signal }),
+        resolveDigest(source, {
+          access,
+          timeoutMs: resolveTimeoutMs,
+          allowInsecureSources: flags.allowInsecureSources,
+          signal,
+        }),
       );
     });
   }
