@@ -14,7 +14,7 @@ export interface Service {
   /** Aborts on SIGTERM or SIGINT. */
   signal: AbortSignal;
   /** `/readyz` passes while every check added here does, and the service is not stopping. */
-  readyWhen(name: string, check: () => boolean): void;
+  readyWhen: (name: string, check: () => boolean) => void;
 }
 
 /** Gives `main` its logs, probes, metrics and client, and exits when it returns. */
