@@ -1,7 +1,7 @@
 import { describe, it } from "vitest";
 import { app, grant } from "./support/admission.ts";
 import { cluster, eventually } from "./support/index.ts";
-import { configMap, deployment, gitApp, widgetCrd } from "./support/sync.ts";
+import { configMap, deployment, gitApp, job, widgetCrd } from "./support/sync.ts";
 
 const marked = (name: string, annotations: object) => configMap(name, {}, { annotations });
 const many = (count: number) => Array.from({ length: count }, (_, n) => configMap(`c${n}`));
@@ -50,6 +50,17 @@ describe.concurrent("a large prune", () => {
 });
 
 describe.concurrent("prune", () => {
+  it("passes the gate when it is turned on during a rollout", async ({ expect }) => {
+    const shop = await gitApp({ "all.yaml": many(10) }, { syncPolicy: { prune: false } });
+    await shop.ready();
+    const commit = await shop.commit({ "all.yaml": job("task", "task:keep-running") });
+    await shop.until(({ revision }) => revision === commit);
+    await shop.patch({ syncPolicy: { prune: true } });
+    await shop.edit("Job", "task", { spec: { suspend: true } });
+    await shop.reason("MassPrune");
+    expect(await shop.object("ConfigMap", "c0")).toBeDefined();
+  });
+
   it("keeps what is marked, and claims, and says so", async ({ expect }) => {
     const kept = [
       marked("ours", { "holdfast.dev/prune": "disabled" }),

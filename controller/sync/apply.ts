@@ -17,7 +17,7 @@ export interface Batch {
   module: ModuleSettings;
   desired: Desired;
   objects: readonly KubeObject[];
-  /** The objects are in the inventory as they are to be, so there is nothing to record first. */
+  /** It repairs what a run has applied, and no prune waits on its health. */
   mending?: boolean;
   /** Called before the first write, and before the ledger is saved for it. */
   beforeWrite?(): void;
@@ -68,14 +68,9 @@ async function commit(session: Session, batch: Batch, writes: readonly Write[]):
   const { cluster } = batch.desired;
   const entered = writes.map((write) => {
     const entry = session.enter(cluster, refOf(write.intent), batch.module.name);
-    if (entry.hash !== write.hash && !batch.mending) {
-      // Until the write is confirmed, the entry vouches for nothing.
-      Object.assign(entry, {
-        unproven: true,
-        hash: undefined,
-        uid: write.exists && !write.replacing ? entry.uid : undefined,
-      });
-    }
+    // Until the write is confirmed, the entry vouches for nothing that it changes.
+    if (entry.hash !== write.hash && !batch.mending) Object.assign(entry, { unproven: true, hash: undefined });
+    if (!write.exists || write.replacing) entry.uid = undefined;
     return { write, entry };
   });
   batch.beforeWrite?.();

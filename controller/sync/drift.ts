@@ -53,7 +53,9 @@ async function reconcileSet(session: Session, entries: Entry[], mayWrite: boolea
   const intents = new Map(desired.objects.map((object) => [session.entry(cluster, refOf(object)), object]));
   const judged = await mapConcurrently(suspects, width, (entry) => judge(session, desired, entry, intents.get(entry)));
   const drifts = judged.filter((drift) => drift !== undefined);
-  if (!mayWrite || module.suspended) return drifts;
+  // A migration may have scaled a workload down on purpose.
+  const inHook = session.ledger.run?.modules.some((other) => other.name === name && other.inHook && !other.failure);
+  if (!mayWrite || module.suspended || inHook) return drifts;
   const healing = session.policy.selfHeal && !module.drift ? drifts.filter((drift) => mayHeal(session, drift)) : [];
   const rebound = session.memory.unbound.has(set) ? [] : entries.filter((entry) => hasMoved(entry, intents.get(entry)));
   const mending = new Set([...healing.map(({ entry }) => entry), ...rebound]);

@@ -99,6 +99,8 @@ export interface Run extends Snapshot {
   modules: ModuleRun[];
   objectHash: string;
   operation?: Pick<Operation, "kind" | "triggeredBy">;
+  /** Prune was on when it passed the gate, so its prune has been judged. */
+  mayPrune?: boolean;
   pruneFirst?: boolean;
   overrideFreeze?: boolean;
   /** It, or a run that it superseded, has changed the cluster. */
@@ -131,6 +133,8 @@ export interface ModuleRun extends RecordedModule, Attempt {
   applied?: boolean;
   /** Nothing is left but to see the last wave healthy. */
   settling?: boolean;
+  /** One of its hooks is running. */
+  inHook?: boolean;
   done?: boolean;
   /** Its turn has not come, so no deadline runs. */
   queued?: boolean;

@@ -85,6 +85,7 @@ async function isHealthy(session: Session, run: Run, module: ModuleRun, step: St
   );
   const unwell = healths.filter(([, health]) => holdsUp(health));
   for (const [entry, health] of healths) if (!holdsUp(health)) entry.unproven = undefined;
+  module.inHook = unwell.some(([entry, health]) => entry.hook && !hasFailed(entry, health));
   const [entry, health] = unwell.find(([entry, health]) => hasFailed(entry, health)) ?? unwell[0] ?? [];
   if (!entry || !health) return true;
   module.waitingFor = `${entry.hook ? "the hook " : ""}${nameOf(entry)} (${health.message})`;

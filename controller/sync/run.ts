@@ -91,6 +91,8 @@ export async function advance(session: Session, run: Run, impatient: boolean): P
   ledger.installed = ledger.installed.filter(({ name }) => run.modules.some((module) => module.name === name));
   if (ledger.history[0]) ledger.history[0].healthy = true;
   ledger.run = undefined;
+  // Prune was turned on meanwhile, and has its own way through the gate.
+  if (session.policy.prune && !run.mayPrune) session.recheckIn(0);
   return { settled: true };
 }
 
@@ -147,7 +149,7 @@ async function unfinished(session: Session, run: Run): Promise<Progress> {
     run.modules.length > 1 ? `module ${module.name}: ${text}` : (text ?? "");
   const failure = failed?.failure && { ...failed.failure, message: about(failed, failed.failure.message) };
   const current = open.find((module) => !module.queued) ?? open[0];
-  const due = session.policy.prune && isRendered(run) ? await deletable(session, await leftoversOf(session, run)) : [];
+  const due = prunes(session, run) && isRendered(run) ? await deletable(session, await leftoversOf(session, run)) : [];
   const blocked = due.length > 0 ? await pruneBlocked(session, run, due, failure) : undefined;
   const settled = due.length === 0 && !failure && open.every((module) => module.settling);
   return { settled, waitingFor: current?.waitingFor, failure: blocked ?? failure };
@@ -180,6 +182,10 @@ async function pruneBlocked(
   return crowded ? { ...blocked(`waiting for ${settling.waitingFor}`), overdue: true, passing: true } : undefined;
 }
 
+function prunes({ policy }: Session, run: Run): boolean {
+  return policy.prune && run.mayPrune === true;
+}
+
 /** Returns `undefined` once it is complete. */
 async function prune(
   session: Session,
@@ -195,7 +201,7 @@ async function prune(
     if (leftovers.length === 0) return undefined;
     run.wrote = true;
     await session.journal.save();
-    if (!policy.prune) return await releaseKept(session, leftovers).then(() => undefined);
+    if (!prunes(session, run)) return await releaseKept(session, leftovers).then(() => undefined);
     const leftMs = attempt.since + policy.timeoutMs - Date.now();
     const { deleted, kept, waitingFor } = await remove(session, leftovers, leftMs > 0 ? wait : "never");
     if (deleted.length > 0)

@@ -28,7 +28,7 @@ export async function startIfDue(session: Session, candidate: Snapshot): Promise
     answer(ledger, request.operation, { phase: "Failed", message });
   }
   noteHold(ledger, undefined);
-  ledger.run = newRun(ledger, candidate, asking);
+  ledger.run = { ...newRun(ledger, candidate, asking), mayPrune: session.policy.prune };
   ledger.notices = [];
   ledger.pinnedAt = asking?.pin && ledger.latest ? objectHashOf(ledger.latest) : undefined;
   if (ledger.pinnedAt === objectHash) ledger.pinnedAt = undefined;

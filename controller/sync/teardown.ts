@@ -1,4 +1,6 @@
-import { asFailure } from "#shared/failure.ts";
+import { backoff } from "#shared/async.ts";
+import { asFailure, Failure } from "#shared/failure.ts";
+import { isApiError } from "#shared/kube/errors.ts";
 import { nameOf } from "#shared/kube/object.ts";
 import { listSome } from "#shared/text.ts";
 import { deletion, type Ledger, type ModuleRun, type Run, recordedPart } from "./ledger.ts";
@@ -26,10 +28,12 @@ export async function tearDown(session: Session, { orphan, lastChance }: Teardow
   } catch (error) {
     rethrowIfFatal(session, error);
     const { reason, message } = asFailure(error, "DeleteFailed");
-    // Letting go deletes nothing, so it must not hold a deletion up for ever; only a stumble is worth a retry.
     ledger.teardownTries = (ledger.teardownTries ?? 0) + 1;
-    if (!((lastChance || orphan) && ledger.teardownTries >= 3)) {
-      session.recheckIn(lastChance || orphan ? 200 : Math.min(1000 * ledger.teardownTries, 30_000));
+    // A right that is gone, or another cluster that is, must not hold the deletion up. Our own API server comes back.
+    const hopeless =
+      error instanceof Failure || isApiError(error, 403) || ledger.inventory.every(({ cluster }) => cluster);
+    if (!((lastChance || orphan) && hopeless && ledger.teardownTries >= 3)) {
+      session.recheckIn(backoff(ledger.teardownTries, 200, 30_000));
       return { settled: false, failure: { reason, message, retryAt: Date.now() } };
     }
     session.event(

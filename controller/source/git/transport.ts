@@ -1,4 +1,4 @@
-import { chmod, readFile } from "node:fs/promises";
+import { chmod, mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { writeFiles } from "#shared/scratch.ts";
@@ -23,7 +23,7 @@ export async function prepareTransport(remote: Remote, home: string, options: Tr
 
   const { login } = credentials;
   const bundle = await trustBundle(credentials.ca, options.env);
-  if (bundle) await writeFiles(home, [["ca.pem", bundle]]);
+  if (bundle) await Promise.all([writeFiles(home, [["ca.pem", bundle]]), mkdir(join(home, "no-cas"))]);
   if (login) {
     // The store answers only for this scheme, host and port. A header would follow a redirect to any other.
     const user = `${encodeURIComponent(login.username)}:${encodeURIComponent(login.token)}`;
@@ -33,7 +33,8 @@ export async function prepareTransport(remote: Remote, home: string, options: Tr
     url: source.url,
     env: {
       ...proxyVariables(options.env),
-      ...(bundle && { GIT_SSL_CAINFO: join(home, "ca.pem") }),
+      // The bundle is whole, and reading the system's folder of CAs as well would take most of each call's time.
+      ...(bundle && { GIT_SSL_CAINFO: join(home, "ca.pem"), GIT_SSL_CAPATH: join(home, "no-cas") }),
       // This binds redirects too.
       GIT_ALLOW_PROTOCOL: options.allowInsecureSources ? "https:http:git" : "https",
     },

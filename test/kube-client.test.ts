@@ -1,0 +1,63 @@
+import { describe, it, type TestContext } from "vitest";
+import { KubeClient } from "#shared/kube/client.ts";
+import { Informer } from "#shared/kube/informer.ts";
+import { refOf } from "#shared/kube/object.ts";
+import { grant } from "./support/admission.ts";
+import { apiProxy, type Fault } from "./support/api-proxy.ts";
+import { cluster } from "./support/index.ts";
+import { configMap } from "./support/sync.ts";
+
+const configMaps = { apiVersion: "v1", kind: "ConfigMap" };
+
+async function setUp({ onTestFinished }: TestContext) {
+  const [namespace, user] = await Promise.all([cluster.namespace(), cluster.user()]);
+  await grant(cluster, user, { namespace, verbs: ["get", "list", "watch", "create", "patch"], on: "configmaps" });
+  const proxy = await apiProxy(cluster, user.token);
+  onTestFinished(() => proxy.close());
+  const client = KubeClient.load({ kubeconfig: proxy.kubeconfig });
+  await client.discovery.require(configMaps);
+  const queue = (...faults: (Fault | undefined)[]) => (proxy.decide = () => faults.shift());
+  const named = (name: string, data = {}) => configMap(name, data, { namespace, labels: { test: "yes" } });
+  return { namespace, proxy, client, queue, named };
+}
+
+describe.concurrent("the client", () => {
+  it("waits out throttling, and sends an apply again on a broken connection but never a create", async (context) => {
+    const { client, queue, named } = await setUp(context);
+    queue("throttled", "throttled", "reset");
+    await context.expect(client.apply(named("a"))).resolves.toMatchObject({ metadata: { name: "a" } });
+    queue("lost");
+    await context.expect(client.create(named("b"))).rejects.toThrow("cannot reach");
+    queue("error");
+    await context.expect(client.get(refOf(named("a")))).rejects.toThrow("etcd stumbled");
+  });
+
+  it.for(["..", "a/../../secrets/b", "a%2Fb"])("refuses the name %s", async (name, { expect }) => {
+    await expect(cluster.client.get({ ...configMaps, namespace: "default", name })).rejects.toThrow("not a valid name");
+  });
+});
+
+it.concurrent("an informer outlives errors, and finds what vanished while its history was compacted", async (context) => {
+  const { namespace, proxy, client, queue, named } = await setUp(context);
+  const informer = new Informer(client, configMaps, { namespace, labelSelector: "test" });
+  const told: string[] = [];
+  informer.onChange(({ key, current, previous }) =>
+    told.push(`${current ? (previous ? "~" : "+") : "-"}${key.split("/")[1]}`),
+  );
+  await Promise.all(["stays", "goes"].map((name) => cluster.client.create(named(name))));
+  const stop = new AbortController();
+  context.onTestFinished(() => stop.abort());
+  queue("error", undefined, "reset");
+  void informer.run(stop.signal);
+  await informer.synced;
+  await cluster.client.create(named("new", { text: "line\u2028separator" }));
+  await context.expect.poll(() => informer.get(`${namespace}/new`)?.data).toEqual({ text: "line\u2028separator" });
+
+  proxy.decide = () => "error";
+  proxy.cutWatches();
+  await context.expect.poll(() => informer.isCurrent).toBe(false);
+  await cluster.client.delete(refOf(named("goes")));
+  await cluster.client.apply(named("new", { text: "changed" }));
+  queue("gone");
+  await context.expect.poll(() => told).toEqual(["+goes", "+stays", "+new", "~new", "-goes"]);
+});

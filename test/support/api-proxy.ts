@@ -1,0 +1,57 @@
+import { writeFile } from "node:fs/promises";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { Agent, request } from "node:https";
+import { join } from "node:path";
+import { kubeconfigFor } from "../../hack/cluster/kubeconfig.ts";
+import type { ClusterAccess } from "./index.ts";
+import { serve } from "./registry.ts";
+
+/** `lost` lets the request take effect and loses the answer. `gone` ends a watch as compaction does. */
+export type Fault = "throttled" | "error" | "reset" | "silent" | "lost" | "gone";
+
+export interface Seen {
+  method: string;
+  url: string;
+}
+
+/** Stands in front of a real API server, and spoils the requests that `decide` picks. */
+export async function apiProxy({ info }: ClusterAccess, token: string) {
+  const agent = new Agent({ ca: info.server.ca, keepAlive: true });
+  const watches = new Set<ServerResponse>();
+  const state = { decide: (_: Seen): Fault | undefined | Promise<Fault | undefined> => undefined };
+
+  function forward(incoming: IncomingMessage, response: ServerResponse, lose: boolean) {
+    const { method, headers, url } = incoming;
+    const onward = request(`${info.server.url}${url}`, { method, headers, agent }, (answer) => {
+      answer.on("error", () => response.destroy());
+      if (lose) return answer.resume().on("end", () => response.destroy());
+      response.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
+      return answer.pipe(response);
+    });
+    if (url?.includes("watch=true")) watches.add(response);
+    response.on("close", () => watches.delete(response) && onward.destroy());
+    incoming.pipe(onward.on("error", () => response.destroy()));
+  }
+
+  const { url, close } = await serve(
+    async (incoming, response) => {
+      const fault = await state.decide({ method: incoming.method ?? "", url: incoming.url ?? "" });
+      if (fault === "throttled") response.writeHead(429, { "retry-after": "0" }).end("Too many requests");
+      else if (fault === "error") response.writeHead(500).end('{"kind":"Status","code":500,"message":"etcd stumbled"}');
+      else if (fault === "gone") response.end('{"type":"ERROR","object":{"kind":"Status","code":410}}\n');
+      else if (fault === "reset") response.destroy();
+      else if (fault !== "silent") forward(incoming, response, fault === "lost");
+    },
+    { pki: info.pki },
+  );
+  const kubeconfig = join(info.dir, `proxy-${new URL(url).port}.kubeconfig`);
+  await writeFile(kubeconfig, kubeconfigFor({ url, ca: info.pki.ca }, token), { mode: 0o600 });
+
+  return Object.assign(state, {
+    kubeconfig,
+    close,
+    cutWatches() {
+      for (const watch of watches) watch.destroy();
+    },
+  });
+}
