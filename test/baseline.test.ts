@@ -49,6 +49,7 @@ it.concurrent("runs inline services, and repairs and removes them", async ({ exp
     }),
   );
   expect(await get("Service", namespace, "web")).toMatchObject({ spec: { clusterIP: "None" } });
+  expect((await get("Service", namespace, "worker"))?.spec.clusterIP).not.toBe("None");
   await client.delete(refOf(main));
   await Promise.all([gone("Deployment", namespace, "web"), gone("Service", namespace, "worker")]);
 });

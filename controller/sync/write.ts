@@ -74,7 +74,8 @@ export async function dryRun(session: Session, cluster: string, write: Write): P
   if (write.terminating) return undefined;
   const client = await session.client(cluster);
   try {
-    await client.apply(write.body, { dryRun: true });
+    const result = await client.apply(write.body, { dryRun: true });
+    if (staysHeadless(write.intent, result) && mayRecreate(write.intent)) write.replacing = result.metadata.uid;
     return undefined;
   } catch (error) {
     if (isImmutableChange(error) && (write.replacing || mayRecreate(write.intent))) {
@@ -137,6 +138,11 @@ function isEarlierHook(intent: KubeObject, live: KubeObject): boolean {
 
 export function mayRecreate(intent: KubeObject): boolean {
   return intent.metadata.annotations?.[annotations.recreate] === "true" && !isKeptKind(intent);
+}
+
+/** The API server does not refuse to give a headless Service an address: it silently keeps it headless. */
+function staysHeadless(intent: KubeObject, result: KubeObject): boolean {
+  return intent.kind === "Service" && dig(result, "spec", "clusterIP") === "None" && !dig(intent, "spec", "clusterIP");
 }
 
 function withPrecondition(object: KubeObject, precondition: { uid?: string; resourceVersion?: string }): KubeObject {

@@ -1,0 +1,46 @@
+import { expect, it } from "vitest";
+import { Failure, Refusal } from "#shared/failure.ts";
+import { inStage } from "./source.ts";
+import { statusOf } from "./status.ts";
+
+const baseline = (source = {}): any => ({ spec: { source }, status: { resolvedServices: [{ name: "earlier" }] } });
+const report = (fields: object): any => ({ resolving: false, ...fields });
+const plan = (warnings: string[] = []) => ({ placed: [{ service: { name: "web" }, placement: "run" }], warnings });
+
+it.each([
+  [{ resolving: true }, "Unknown Resolving", "Unknown Rendering"],
+  [{ plan: plan() }, "True Resolved", "True Rendered"],
+  [{ plan: plan(["dropped"]) }, "True Resolved", "True RenderedWithWarnings"],
+  [{ plan: plan(), failure: new Failure("RenderFailed", "") }, "True Resolved", "False RenderFailed"],
+  [{ failure: new Refusal("SourceDenied", "") }, "False ResolveFailed", "False ResolveFailed"],
+])("has the conditions of case %#", (fields, ...expected) => {
+  expect(statusOf(baseline(), report(fields)).conditions?.map(({ status, reason }) => `${status} ${reason}`)).toEqual(
+    expected,
+  );
+});
+
+it("keeps the services that an earlier controller reported until it has its own", () => {
+  expect(statusOf(baseline(), report({ resolving: true })).resolvedServices).toEqual([{ name: "earlier" }]);
+  expect(statusOf(baseline(), report({ plan: plan() })).resolvedServices).toEqual([{ name: "web" }]);
+});
+
+it("bounds its warnings, and says so", () => {
+  const { renderWarnings } = statusOf(baseline(), report({ plan: plan(Array(250).fill("dropped")) }));
+  expect(renderWarnings).toEqual([...Array(200).fill("dropped"), "and 50 more: holdfast render prints all"]);
+});
+
+it.each([
+  [{}, 120_000],
+  [{ pollInterval: "1h" }, 120_000],
+  [{ pollInterval: "30s" }, 30_000],
+])("retries a failure of %j after %d ms, under the reason of the innermost stage", async (source, retry) => {
+  const render = () =>
+    inStage("RenderFailed", baseline(source), () =>
+      Promise.reject(new Failure("InvalidYAML", "bad", { retry: false })),
+    );
+  await expect(inStage("ResolveFailed", baseline(source), render)).rejects.toMatchObject({
+    reason: "RenderFailed",
+    message: "bad",
+    retry,
+  });
+});
