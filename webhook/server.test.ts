@@ -118,6 +118,16 @@ describe("the admission server", () => {
     expect(await text(socket)).toMatch(/^HTTP\/1.1 408/);
   });
 
+  it("keeps a connection that has not been used yet, for longer than a stalled one", async () => {
+    const { open } = await start(undefined, 1000);
+    const [spare, stalled] = [await open(), await open()];
+    stalled.write("POST /validate HTTP/1.1\r\n");
+    await text(stalled);
+    spare.write(head(review.length) + review);
+    expect(String(await once(spare, "data"))).toMatch(/^HTTP\/1.1 200/);
+    spare.destroy();
+  });
+
   it("cuts off a client that never shakes hands", async () => {
     const { port } = await start(undefined, 200);
     expect(await text(connectTcp(port, host))).toBe("");

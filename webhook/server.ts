@@ -1,5 +1,6 @@
+import { STATUS_CODES } from "node:http";
 import { createServer, type Server } from "node:https";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from "express";
 import type { Logger } from "pino";
 import { pause } from "#shared/async.ts";
@@ -30,6 +31,7 @@ const longestReviewMs = 30_000;
 export class AdmissionServer {
   readonly #server: Server;
   readonly #log: Logger;
+  readonly #sockets = new Set<Socket>();
   #draining = false;
 
   constructor({ handlers, log, receiveTimeoutMs = 5000 }: AdmissionServerOptions) {
@@ -43,6 +45,8 @@ export class AdmissionServer {
     };
     this.#server = createServer(limits, this.#routes(handlers));
     this.#server.on("tlsClientError", (error) => log.debug({ err: error }, "TLS handshake failed"));
+    this.#server.on("secureConnection", (socket) => this.#sockets.add(socket.once("close", () => this.#sockets.delete(socket))));
+    this.#server.on("clientError", (error, socket) => this.#onClientError(error, socket as Socket));
   }
 
   /** Presents `pair` on new connections. Open ones carry on. */
@@ -64,8 +68,26 @@ export class AdmissionServer {
     this.#draining = true;
     await pause(delayMs);
     const deadline = setTimeout(() => this.#server.closeAllConnections(), longestReviewMs);
-    await new Promise((resolve) => this.#server.close(resolve));
+    const closed = new Promise((resolve) => this.#server.close(resolve));
+    // Closing leaves a connection open that has never been used.
+    for (const socket of this.#sockets) if (socket.bytesRead === 0) socket.destroy();
+    await closed;
     clearTimeout(deadline);
+  }
+
+  /**
+   * In a burst the API server dials more connections than it needs, and keeps them for later. Node takes such a spare for
+   * a slow client, and cutting it off fails the review that is just being sent on it.
+   */
+  #onClientError({ code }: NodeJS.ErrnoException, socket: Socket): void {
+    const timedOut = code === "ERR_HTTP_REQUEST_TIMEOUT";
+    if (timedOut && socket.bytesRead === 0) {
+      socket.setTimeout(keepAliveMs);
+      return;
+    }
+    const status = timedOut ? 408 : 400;
+    if (socket.writable) socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\n\r\n`);
+    socket.destroy();
   }
 
   #routes(handlers: Record<string, Handler>): Express {
