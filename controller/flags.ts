@@ -1,12 +1,19 @@
 import { tmpdir } from "node:os";
 import type { Command } from "commander";
+import { type ReleaseFlags, withReleaseFlags } from "#shared/release/flags.ts";
 import { type BaselineFlags, withBaselineFlags } from "#shared/render/baseline/flags.ts";
 import { type WarbleAppFlags, withWarbleAppFlags } from "#shared/render/warbleapp/flags.ts";
 import { countFlag, durationOption, namespaceFlag, type ServiceFlags, serviceCommand } from "#shared/service/flags.ts";
 import { type HttpFlags, withHttpFlags } from "./http/flags.ts";
 import { type ServerFlags, withServerFlags } from "./kinds/app/clusters/flags.ts";
 
-export interface ControllerFlags extends ServiceFlags, WarbleAppFlags, BaselineFlags, HttpFlags, ServerFlags {
+export interface ControllerFlags
+  extends ServiceFlags,
+    ReleaseFlags,
+    WarbleAppFlags,
+    BaselineFlags,
+    HttpFlags,
+    ServerFlags {
   cacheDir: string;
   gitCacheMib: number;
   workers: number;
@@ -18,7 +25,7 @@ export function controllerCommand(): Command {
   const command = withBaselineFlags(
     withWarbleAppFlags(serviceCommand("holdfast-controller", "Keeps the cluster equal to its sources.")),
   );
-  return withServerFlags(withHttpFlags(command))
+  return withServerFlags(withHttpFlags(withReleaseFlags(command)))
     .option("--cache-dir <folder>", "where fetched sources are kept", tmpdir())
     .option("--git-cache-mib <size>", "how much disk is kept for repositories and checkouts", countFlag, 2048)
     .option("--workers <count>", "how many resources of a kind are worked on at once", countFlag, 16)

@@ -5,15 +5,20 @@ import { Pipeline } from "../pipeline/pipeline.ts";
 import { appKind } from "./app/app.ts";
 import { baselineKind } from "./baseline/kind.ts";
 import { warbleAppKind } from "./warbleapp/kind.ts";
+import { Contexts } from "./release/contexts.ts";
+import { releaseKind } from "./release/release.ts";
 
 /** Everything that the leader does. */
 export function dutiesOf(controller: Controller): Duty[] {
   const pipeline = new Pipeline(controller);
+  const contexts = new Contexts(controller);
   return [
     pipeline.housekeeping(),
     auditFreezes(controller),
     notifier(controller),
     pipeline.serve(appKind(controller)),
+    pipeline.serve(releaseKind(controller, contexts)),
+    (signal) => contexts.run(signal),
     pipeline.serve(warbleAppKind(controller)),
     pipeline.serve(baselineKind(controller)),
   ];

@@ -9,6 +9,7 @@ import { up } from "../cluster/background.ts";
 import { LocalCluster } from "../cluster/cluster.ts";
 import { protection } from "./scenes/protection.ts";
 import { refusals } from "./scenes/refusals.ts";
+import { packaged } from "./scenes/release.ts";
 import { rollback } from "./scenes/rollback.ts";
 import { rotation } from "./scenes/rotation.ts";
 import { selfHeal } from "./scenes/self-heal.ts";
@@ -17,7 +18,7 @@ import { sync } from "./scenes/sync.ts";
 import { type Scene, Stage } from "./stage.ts";
 
 /** Together they are to take under a minute. */
-const scenes: Scene[] = [refusals, sourceRules, sync, selfHeal, rollback, protection, rotation];
+const scenes: Scene[] = [refusals, sourceRules, sync, selfHeal, rollback, packaged, protection, rotation];
 
 async function perform(cluster: ClusterAccess): Promise<void> {
   const stage = new Stage(cluster);

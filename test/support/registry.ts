@@ -9,10 +9,8 @@ import { join } from "node:path";
 import { parseImage } from "#shared/policy/address.ts";
 import { basicAuthorization, type Login } from "../../controller/source/access.ts";
 import { type Repository, withRepository } from "../../controller/source/oci/registry.ts";
-import { Daemon } from "../../hack/cluster/daemon.ts";
 import type { Pki } from "../../hack/cluster/pki.ts";
-import { reserveAddress } from "../../hack/cluster/ports.ts";
-import { useTools } from "../../hack/tools/index.ts";
+import { startRegistryDaemon } from "../../hack/cluster/registry.ts";
 
 /** Return `true` to say that the request has been answered. */
 export type Intercept = (request: IncomingMessage, response: ServerResponse) => boolean | undefined;
@@ -56,15 +54,8 @@ export type Door = Awaited<ReturnType<Registry["door"]>>;
  * address for the same content, with the TLS, login and faults that a test wants. Call `stop()` in `afterAll`.
  */
 export async function startRegistry() {
-  await useTools("crane");
   const dir = await mkdtemp(join(tmpdir(), "holdfast-registry-"));
-  const host = await reserveAddress();
-  const daemon = new Daemon({
-    command: ["crane", "registry", "serve", "--address", host],
-    log: join(dir, "registry.log"),
-    ready: async () => (await fetch(`http://${host}/v2/`)).ok,
-  });
-  await daemon.start();
+  const { host, daemon } = await startRegistryDaemon(dir);
   const closers: (() => void)[] = [];
 
   const push = <T>(path: string, use: (repository: Repository) => Promise<T>) =>
