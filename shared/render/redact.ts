@@ -10,14 +10,20 @@ export function safeMessage(stderr: string, scratch: string, secrets: readonly s
     .filter((spelling) => spelling.length >= minSecretChars)
     .sort((a, b) => b.length - a.length);
   const message = spellings
-    .reduce((text, spelling) => text.replaceAll(spelling, "***"), stderr.replaceAll(`${scratch}/`, ""))
+    .reduce(
+      (text, spelling) => text.replaceAll(spelling, "***"),
+      ends(stderr.replaceAll(`${scratch}/`, ""), 8 * maxMessageChars),
+    )
     .replaceAll(scratch, ".")
     .replace(/^Error: /, "")
     .replace(/\s+/g, " ")
     .trim();
-  const half = maxMessageChars / 2;
-  // Both programs wrap errors, so the place comes first and the cause last.
-  return message.length > maxMessageChars ? `${message.slice(0, half)} … ${message.slice(-half)}` : message;
+  return ends(message, maxMessageChars);
+}
+
+/** The programs wrap errors, so the place comes first and the cause last. */
+function ends(text: string, chars: number): string {
+  return text.length > chars ? `${text.slice(0, chars / 2)} … ${text.slice(-chars / 2)}` : text;
 }
 
 /** Every text and number in a value that lies, at any depth, under a key that `matches`. */

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { formatBytes, KiB } from "../../size.ts";
 import { compile, globSource } from "../glob.ts";
 import { invalid, limits, overLimit } from "../limits.ts";
 import { checkTotalSize, type Entry, type Tree } from "../tree.ts";
@@ -6,6 +7,8 @@ import type { ChartFiles } from "./archive.ts";
 import { readMetadata } from "./metadata.ts";
 
 type Ignores = (path: string, isFolder: boolean) => boolean;
+
+const maxIgnoreBytes = 16 * KiB;
 
 /** The files of a chart's folder by their path in the chart: without what it ignores, with its `file://` dependencies. */
 export async function listChart(
@@ -52,6 +55,7 @@ export function isVendored(paths: Iterable<string>, name: string): boolean {
 
 /** Helm's rules, which are not git's: `!x` ignores everything but `x`. */
 function helmIgnore(text: string, dir: string): Ignores {
+  if (text.length > maxIgnoreBytes) throw overLimit(`the size of ${dir}/.helmignore`, formatBytes(maxIgnoreBytes));
   const lines = text.split("\n").map((line) => line.trim());
   const rules = lines.filter((line) => line && !line.startsWith("#")).map((line) => ignoreRule(line, dir));
   return (path, isFolder) => rules.some((rule) => rule(path, isFolder));

@@ -20,9 +20,9 @@ export async function explain(stderr: string, build: Build, signal: AbortSignal)
     .replace(/ with config: `[^]*`: /, ": ")
     .replace(/\[patch: "[^]*"\]/, "an inline patch")
     .replace(/cannot unmarshal (\S+) `[^`]*`/g, "cannot unmarshal $1");
-  const secrets: string[] = [];
-  for (const content of build.contents.values()) secrets.push(...(await secretsIn(content.toString(), signal)));
-  return invalid(`kustomize failed in ${build.stage.root}: ${safeMessage(error, build.dir, secrets)}`);
+  const secrets: string[][] = [];
+  for (const content of build.contents.values()) secrets.push(await secretsIn(content.toString(), signal));
+  return invalid(`kustomize failed in ${build.stage.root}: ${safeMessage(error, build.dir, secrets.flat())}`);
 }
 
 async function checkResources({ stage, contents }: Build, signal: AbortSignal): Promise<void> {
@@ -44,5 +44,5 @@ async function secretsIn(text: string, signal: AbortSignal): Promise<string[]> {
   const lines = values.some((value) => typeof value === "object") ? [] : text.split("\n");
   const patches = valuesUnder(values, (key) => key === "patch" || key === "patchesStrategicMerge").filter(isInline);
   const inPatches = await Promise.all(patches.map((patch) => secretsIn(patch, signal)));
-  return [...found, ...lines].flatMap((item) => [item, item.slice(item.indexOf("=") + 1)]).concat(...inPatches);
+  return [...found, ...lines].flatMap((item) => [item, item.slice(item.indexOf("=") + 1)]).concat(inPatches.flat());
 }

@@ -6,30 +6,36 @@ export type Variables = Readonly<Record<string, string>>;
 /** A fault in one text. The message quotes none of the text, which may be a secret. */
 export class ExpansionError extends Error {}
 
+/** What the expansions of one render have come to. */
+export interface Tally {
+  /** Variables with no value and no default, which expand to nothing. */
+  missing: Set<string>;
+  /** Roughly, the characters looked at. */
+  work: number;
+}
+
+const maxWork = 256_000_000;
 const maxDepth = 32;
 const maxChars = 4 * 1024 * 1024;
 const head = /(#?)([\p{L}\p{N}_]+)(\}|\^\^?\}|,,?\}|:?=|:-|:(?![?+])|##?|%%?|\/[/#%]?)?/uy;
 const escapeHint = "write $${ for a literal ${";
 
-/**
- * Expands `${NAME}` and the other forms of `flux envsubst`; `$$` stands for `$`. A variable with no value and no default
- * expands to nothing and is added to `missing`.
- */
-export function expand(text: string, variables: Variables, missing: Set<string>): string {
-  return new Expander(text, variables, missing).all();
+/** Expands `${NAME}` and the other forms of `flux envsubst`; `$$` stands for `$`. */
+export function expand(text: string, variables: Variables, tally: Tally): string {
+  return new Expander(text, variables, tally).all();
 }
 
 class Expander {
   readonly #text: string;
   readonly #variables: Variables;
-  readonly #missing: Set<string>;
+  readonly #tally: Tally;
   #at = 0;
   #depth = 0;
 
-  constructor(text: string, variables: Variables, missing: Set<string>) {
+  constructor(text: string, variables: Variables, tally: Tally) {
     this.#text = text;
     this.#variables = variables;
-    this.#missing = missing;
+    this.#tally = tally;
   }
 
   all(): string {
@@ -64,7 +70,8 @@ class Expander {
     }
     if (++this.#depth > maxDepth) throw new ExpansionError(`variables are nested more than ${maxDepth} deep`);
     const given = Object.hasOwn(this.#variables, name) ? this.#variables[name] : undefined;
-    if (given === undefined && ![":-", ":=", "="].includes(operator)) this.#missing.add(name);
+    if (given === undefined && ![":-", ":=", "="].includes(operator)) this.#tally.missing.add(name);
+    this.#charge(given?.length ?? 0);
     const result = length ? String(Buffer.byteLength(given ?? "")) : this.#apply(operator, given ?? "");
     this.#depth--;
     return result;
@@ -75,7 +82,15 @@ class Expander {
     if (operator === ":") return this.#substring(value);
     if (operator.startsWith("/")) return this.#replace(operator, value);
     const [argument] = this.#argument("}");
-    return /^[#%]/.test(operator) ? trim(operator, argument, value) : value || argument;
+    if (!/^[#%]/.test(operator)) return value || argument;
+    // Compiling a pattern, and each step of matching it, costs far more than copying a character.
+    this.#charge(32 * (argument.length + 1) * (value.length + 16));
+    return trim(operator, argument, value);
+  }
+
+  #charge(work: number): void {
+    this.#tally.work += work;
+    if (this.#tally.work > maxWork) throw new ExpansionError("substitution is over its limit: use shorter values");
   }
 
   #substring(value: string): string {

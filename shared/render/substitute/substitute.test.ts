@@ -8,6 +8,8 @@ import { ExpansionError, expand } from "./expand.ts";
 
 const variables = { A: "hello.wor.ld", EMPTY: "", UPPER: "HÉllo", DIR: "/a/b/c", N: "2", DOLLAR: "${A}$$" };
 
+const tally = () => ({ missing: new Set<string>(), work: 0 });
+
 describe("expansion", () => {
   beforeAll(() => useTools("flux"));
 
@@ -42,7 +44,7 @@ describe("expansion", () => {
       timeoutMs: 60_000,
     };
     const theirs = String((await run("flux", ["envsubst", "--strict"], options)).stdout).split("\n");
-    expect(lines.filter((line, index) => expand(line, variables, new Set()) !== theirs[index])).toEqual([]);
+    expect(lines.filter((line, index) => expand(line, variables, tally()) !== theirs[index])).toEqual([]);
   });
 
   it("gives text or a clear error for any input, and leaves escaped text as it was", () => {
@@ -51,9 +53,9 @@ describe("expansion", () => {
       maxLength: 12,
     });
     const property = fc.property(text, (input) => {
-      expect(expand(input.split("$").join("$$"), variables, new Set())).toBe(input);
+      expect(expand(input.split("$").join("$$"), variables, tally())).toBe(input);
       try {
-        expand(input, variables, new Set());
+        expand(input, variables, tally());
       } catch (error) {
         expect(error).toBeInstanceOf(ExpansionError);
       }
@@ -63,12 +65,13 @@ describe("expansion", () => {
 
   it.each(["${A:+x}", "${A:?x}", "${A/#h/}", "${A: -2}", "${A:1:-2}", "${a.b}", "${A", "${UPPER:0:2}"])(
     "refuses %s, which flux misreads or refuses",
-    (text) => expect(() => expand(text, variables, new Set())).toThrow(ExpansionError),
+    (text) => expect(() => expand(text, variables, tally())).toThrow(ExpansionError),
   );
 
-  it("refuses a value that multiplies", () => {
+  it("refuses a value that multiplies, and a pattern that would block the controller", () => {
     const text = `${"${X//x/".repeat(10)}x${"}".repeat(10)}`;
-    expect(() => expand(text, { X: "x".repeat(100) }, new Set())).toThrow(/limit/);
+    expect(() => expand(text, { X: "x".repeat(100) }, tally())).toThrow(/limit/);
+    expect(() => expand(`\${X##${"*x".repeat(1000)}}`, { X: "x".repeat(100_000) }, tally())).toThrow(/limit/);
   });
 });
 

@@ -4,7 +4,7 @@ import { type KubeObject, nameOf, refOf } from "../../kube/object.ts";
 import { formatBytes } from "../../size.ts";
 import { invalid, limits, overLimit } from "../limits.ts";
 import type { Manifest, Manifests } from "../manifests.ts";
-import { ExpansionError, expand, type Variables } from "./expand.ts";
+import { ExpansionError, expand, type Tally, type Variables } from "./expand.ts";
 import { loadRetype, type Path, type Retype } from "./types.ts";
 
 const optOuts = ["holdfast.dev/substitute", "kustomize.toolkit.fluxcd.io/substitute"];
@@ -28,6 +28,7 @@ function optsOut({ metadata: { annotations, labels } }: KubeObject): boolean {
 
 /** Each `key: "…${…}…"` of a text, as `key: …${…}…`. Objects no longer show what was quoted. */
 function quotedFields(source: string): string[] {
+  if (!source.includes("${")) return [];
   const fields = source.matchAll(/(?<![\w./-])([\w./-]+)["']?: *(["'])([^"'\n]*)\2/g);
   return [...fields].filter(([field]) => field.includes("${")).map(([, key, , text]) => `${key}: ${text}`);
 }
@@ -38,6 +39,7 @@ class Substitution {
   readonly #quoted: Set<string>;
   /** Where each variable with no value is first used. */
   readonly #missing = new Map<string, string>();
+  readonly #tally: Tally = { missing: new Set(), work: 0 };
   #chars = 0;
 
   constructor(variables: Variables, retype: Retype, quoted: Set<string>) {
@@ -80,9 +82,10 @@ class Substitution {
   #text(text: string, path: Path, manifest: Manifest): string {
     if (!text.includes("$")) return text;
     try {
-      const missing = new Set<string>();
-      const expanded = expand(text, this.#variables, missing);
+      const { missing } = this.#tally;
+      const expanded = expand(text, this.#variables, this.#tally);
       for (const name of missing) if (!this.#missing.has(name)) this.#missing.set(name, placeOf(manifest, path));
+      missing.clear();
       this.#chars += expanded.length;
       if (this.#chars > limits.totalBytes) throw overLimit("the substituted text", formatBytes(limits.totalBytes));
       return expanded;
