@@ -33,7 +33,12 @@ const pods = async () =>
 async function applyResources() {
   await cluster.apply(resources);
   await cluster.kubectl(["wait", "-f", "-", "--for=condition=Ready", "--timeout=3m"], resources);
-  await expect.poll(() => statusOf(namespace)).toMatchObject(inSync);
+  await eventually(async () => {
+    expect(await statusOf(namespace)).toMatchObject(inSync);
+    // This is what would let the garbage collector take the workload.
+    const { uid } = (await get(namespace, "warbleapp/api")).metadata;
+    expect((await get(namespace, "deployment/api")).metadata.ownerReferences).toMatchObject([{ uid }]);
+  });
 }
 
 async function expectUntouched() {
@@ -45,7 +50,7 @@ async function expectUntouched() {
 
   expect(await pods()).toEqual(podsAtFirst);
   expect((await get(namespace, "deployments")).items).toHaveLength(resources.length);
-  await expect.poll(() => http(namespace, "web:80")).toBe("hello\n");
+  for (const service of ["web:80", "api:8080"]) await expect.poll(() => http(namespace, service)).toBe("hello\n");
 }
 
 const untilServicesGone = () => eventually(async () => (await get(system, "pods")).items.length === 0);
@@ -75,7 +80,13 @@ async function installWithKubectl() {
 beforeAll(async () => {
   namespace = await cluster.namespace();
   const repo = await cluster.repo({ "web.yaml": webManifests() });
-  resources = [gitApp(namespace, repo.url)];
+  const warbleApp = {
+    apiVersion: "warble.io/v1alpha1",
+    kind: "WarbleApp",
+    metadata: { namespace, name: "api" },
+    spec: { image: images.web },
+  };
+  resources = [gitApp(namespace, repo.url), warbleApp];
   await applyResources();
   podsAtFirst = await pods();
   expect(podsAtFirst).toHaveLength(resources.length);

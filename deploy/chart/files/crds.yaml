@@ -1843,6 +1843,2276 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: warbleapps.warble.io
+  labels:
+    app.kubernetes.io/part-of: holdfast
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: warble.io
+  names:
+    kind: WarbleApp
+    listKind: WarbleAppList
+    plural: warbleapps
+    singular: warbleapp
+    shortNames:
+      - wapp
+    categories:
+      - holdfast
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Stack
+          type: string
+          jsonPath: .spec.stack
+        - name: Replicas
+          type: integer
+          jsonPath: .status.replicas
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          priority: 1
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A WarbleApp runs one image as a Deployment and a Service, with an Ingress and a model if asked.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What is wanted.
+              type: object
+              properties:
+                stack:
+                  description: The part of the system that it belongs to. It becomes a label.
+                  type: string
+                  maxLength: 63
+                  pattern: ^([a-zA-Z0-9]([-a-zA-Z0-9_.]*[a-zA-Z0-9])?)?$
+                image:
+                  type: string
+                  minLength: 1
+                  maxLength: 2048
+                  pattern: ^\S+$
+                  description: The container image.
+                imagePullSecrets:
+                  description: Secrets with which the image is pulled.
+                  maxItems: 16
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        description: Name of the object, in this namespace.
+                    required:
+                      - name
+                replicas:
+                  default: 1
+                  description: How many pods run, unless scaling is on.
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                port:
+                  default: 8080
+                  description: The port of the container, the Service and the Ingress backend.
+                  type: integer
+                  minimum: 1
+                  maximum: 65535
+                resources:
+                  description: The container's requests and limits.
+                  type: object
+                  properties:
+                    requests:
+                      description: Quantities reserved, such as cpu and memory.
+                      type: object
+                      additionalProperties:
+                        anyOf:
+                          - type: integer
+                          - type: string
+                        x-kubernetes-int-or-string: true
+                    limits:
+                      description: Quantities that may not be exceeded.
+                      type: object
+                      additionalProperties:
+                        anyOf:
+                          - type: integer
+                          - type: string
+                        x-kubernetes-int-or-string: true
+                env:
+                  description: Environment variables.
+                  maxItems: 1000
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The variable's name.
+                      value:
+                        description: Its value. As in a pod, $(NAME) stands for an earlier variable.
+                        type: string
+                      valueFrom:
+                        description: Where to read the value.
+                        type: object
+                        properties:
+                          secretKeyRef:
+                            description: A key of a Secret.
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                description: Its name, in this namespace.
+                              optional:
+                                description: Start the pod even if it is missing.
+                                type: boolean
+                              key:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                description: The key to read.
+                            required:
+                              - name
+                              - key
+                          configMapKeyRef:
+                            description: A key of a ConfigMap.
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                description: Its name, in this namespace.
+                              optional:
+                                description: Start the pod even if it is missing.
+                                type: boolean
+                              key:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                description: The key to read.
+                            required:
+                              - name
+                              - key
+                          fieldRef:
+                            description: A field of the pod.
+                            type: object
+                            properties:
+                              apiVersion:
+                                description: "The version that fieldPath is written for. Default: v1."
+                                type: string
+                              fieldPath:
+                                type: string
+                                description: Such as metadata.name.
+                            required:
+                              - fieldPath
+                          resourceFieldRef:
+                            description: A request or limit of the container.
+                            type: object
+                            properties:
+                              resource:
+                                type: string
+                                description: Such as limits.memory.
+                              divisor:
+                                description: "The unit. Default: 1."
+                                anyOf:
+                                  - type: integer
+                                  - type: string
+                                x-kubernetes-int-or-string: true
+                            required:
+                              - resource
+                    required:
+                      - name
+                    x-kubernetes-validations:
+                      - rule: "!has(self.value) || !has(self.valueFrom)"
+                        message: set value or valueFrom, not both
+                readinessProbe:
+                  description: "When a pod gets traffic. Default: as soon as it runs."
+                  type: object
+                  properties:
+                    exec:
+                      description: Run a command in the container.
+                      type: object
+                      properties:
+                        command:
+                          minItems: 1
+                          type: array
+                          items:
+                            type: string
+                          description: The program and its arguments. No shell reads them.
+                      required:
+                        - command
+                    httpGet:
+                      description: Send an HTTP request.
+                      type: object
+                      properties:
+                        path:
+                          description: "The path. Default: /."
+                          type: string
+                        port:
+                          type: integer
+                          minimum: 1
+                          maximum: 65535
+                          description: The container's port.
+                        scheme:
+                          description: "Default: HTTP."
+                          type: string
+                          enum:
+                            - HTTP
+                            - HTTPS
+                        httpHeaders:
+                          description: Headers to send.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                description: Its name.
+                              value:
+                                type: string
+                                description: Its value.
+                            required:
+                              - name
+                              - value
+                      required:
+                        - port
+                    tcpSocket:
+                      description: Open a connection.
+                      type: object
+                      properties:
+                        port:
+                          type: integer
+                          minimum: 1
+                          maximum: 65535
+                          description: The container's port.
+                      required:
+                        - port
+                    grpc:
+                      description: Call the gRPC health service.
+                      type: object
+                      properties:
+                        port:
+                          type: integer
+                          minimum: 1
+                          maximum: 65535
+                          description: The container's port.
+                        service:
+                          description: The service to ask about.
+                          type: string
+                      required:
+                        - port
+                    initialDelaySeconds:
+                      description: Seconds before the first probe.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                    periodSeconds:
+                      description: Seconds between probes.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                    timeoutSeconds:
+                      description: Seconds that one probe may take.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                    successThreshold:
+                      description: Successes in a row that make the pod ready.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                    failureThreshold:
+                      description: Failures in a row that make the pod unready.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                  x-kubernetes-validations:
+                    - rule: "(has(self.exec) ? 1 : 0) + (has(self.httpGet) ? 1 : 0) + (has(self.tcpSocket) ? 1 : 0) + (has(self.grpc) ? 1 : 0) == 1"
+                      message: set exactly one of exec, httpGet, tcpSocket, grpc
+                ingress:
+                  description: A public address.
+                  type: object
+                  properties:
+                    enabled:
+                      default: false
+                      description: Create an Ingress.
+                      type: boolean
+                    host:
+                      description: The host name that it answers.
+                      type: string
+                      maxLength: 253
+                      pattern: ^(\*\.)?[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    tlsEnabled:
+                      default: false
+                      description: Serve HTTPS, with a certificate that cert-manager issues.
+                      type: boolean
+                    className:
+                      description: "The IngressClass. Default: the cluster's."
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  x-kubernetes-validations:
+                    - rule: "!self.enabled || has(self.host)"
+                      message: host is required when enabled is true
+                mlServing:
+                  description: A model, served by KServe.
+                  type: object
+                  properties:
+                    enabled:
+                      default: false
+                      description: Create a KServe InferenceService.
+                      type: boolean
+                    modelUri:
+                      description: Where KServe reads the model.
+                      type: string
+                      minLength: 1
+                      maxLength: 2048
+                    runtime:
+                      default: mlserver
+                      description: The model server.
+                      type: string
+                      enum:
+                        - triton
+                        - mlserver
+                        - torchserve
+                        - ollama
+                    modelFormat:
+                      description: "Such as sklearn or onnx. Default: the runtime's own."
+                      type: string
+                      minLength: 1
+                      maxLength: 63
+                    gpuEnabled:
+                      default: false
+                      description: Give the model server one NVIDIA GPU.
+                      type: boolean
+                  x-kubernetes-validations:
+                    - rule: "!self.enabled || has(self.modelUri)"
+                      message: modelUri is required when enabled is true
+                scaling:
+                  description: An autoscaler.
+                  type: object
+                  properties:
+                    enabled:
+                      default: true
+                      description: Create a HorizontalPodAutoscaler, and leave the replica count to it.
+                      type: boolean
+                    minReplicas:
+                      default: 1
+                      description: The fewest pods.
+                      type: integer
+                      minimum: 1
+                      maximum: 2147483647
+                    maxReplicas:
+                      type: integer
+                      minimum: 1
+                      maximum: 2147483647
+                      description: The most pods.
+                    cpuPercent:
+                      description: "The CPU use to aim for. Default: 80, unless metric is set."
+                      type: integer
+                      minimum: 1
+                      maximum: 2147483647
+                    metric:
+                      description: A custom metric of the pods to scale on.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          description: Its name in the custom metrics API.
+                        averageValue:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                          description: The value to aim for, for each pod.
+                      required:
+                        - name
+                        - averageValue
+                  required:
+                    - maxReplicas
+                  x-kubernetes-validations:
+                    - rule: self.minReplicas <= self.maxReplicas
+                      message: minReplicas must not exceed maxReplicas
+                config:
+                  description: Files by name, at configPath. A change rolls the pods.
+                  type: object
+                  additionalProperties:
+                    type: string
+                configPath:
+                  description: "The folder that holds the files of config. Default: /etc/config."
+                  type: string
+                  maxLength: 4096
+                  pattern: ^\/
+                metrics:
+                  description: Scraping by the Prometheus operator.
+                  type: object
+                  properties:
+                    enabled:
+                      default: true
+                      description: Create a PodMonitor.
+                      type: boolean
+                    port:
+                      description: "The port that serves metrics. Default: the app's port."
+                      type: integer
+                      minimum: 1
+                      maximum: 65535
+                    path:
+                      default: /metrics
+                      description: The path that serves metrics.
+                      type: string
+                      maxLength: 4096
+                      pattern: ^\/
+                    interval:
+                      description: "How often to scrape. Default: as Prometheus is set."
+                      type: string
+                      maxLength: 32
+                      pattern: ^([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?$
+                    labels:
+                      description: Labels for the PodMonitor, by which a Prometheus selects it.
+                      type: object
+                      additionalProperties:
+                        type: string
+                protected:
+                  description: Refuse the deletion of this resource, and of the namespaces it uses.
+                  type: boolean
+                freeze:
+                  description: Stop every write, self-heal included. Drift and health are still reported.
+                  type: boolean
+                operation:
+                  description: Asks for an action, once. The answer is in status.operationState.
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - Sync
+                        - Deploy
+                        - Rollback
+                        - Restart
+                        - Approve
+                      description: Sync applies the source. Deploy resolves tags again first. Rollback applies a recorded revision. Restart rolls the pods. Approve releases a held sync.
+                    initiatedAt:
+                      description: "When it was asked for. Each value runs once. Default: now."
+                      type: string
+                      format: date-time
+                    id:
+                      description: "Echoed in status.operationState. Default: a new UUID."
+                      type: string
+                      maxLength: 253
+                    revision:
+                      description: "For Deploy, the revision to apply. For Rollback, the one to return to; default: the last healthy one."
+                      type: string
+                      maxLength: 512
+                    objectHash:
+                      description: "For Approve, the held render. Default: the one held now."
+                      type: string
+                      maxLength: 128
+                    pruneFirst:
+                      description: Prune before applying, for when an old object blocks its successor.
+                      type: boolean
+                    overrideFreeze:
+                      description: "For Rollback: run even though the resource is frozen."
+                      type: boolean
+                    triggeredBy:
+                      description: Who asked. The webhook writes the authenticated user.
+                      type: string
+                      maxLength: 1024
+                  required:
+                    - kind
+              required:
+                - image
+            status:
+              description: What the controller last saw.
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                conditions:
+                  description: Ready, with Reconciling, Stalled and SyncError while they hold.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        description: Why, in one word that scripts can rely on.
+                      message:
+                        type: string
+                        description: Why, for people.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                      observedGeneration:
+                        description: The generation that it was computed from.
+                        type: integer
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                syncStatus:
+                  description: Whether the cluster matches the source.
+                  type: string
+                  enum:
+                    - Synced
+                    - OutOfSync
+                    - Syncing
+                    - Unknown
+                healthStatus:
+                  description: The health of the least healthy object.
+                  type: string
+                  enum:
+                    - Healthy
+                    - Unknown
+                    - Progressing
+                    - Missing
+                    - Degraded
+                healthReason:
+                  description: Which object that is, and why.
+                  type: string
+                lastSyncAt:
+                  description: When a sync last succeeded.
+                  type: string
+                  format: date-time
+                revision:
+                  description: The revision last applied.
+                  type: string
+                observedRevision:
+                  description: The newest revision seen at the source.
+                  type: string
+                previousRevisions:
+                  description: Revisions applied before, newest first.
+                  type: array
+                  items:
+                    type: string
+                objectHash:
+                  description: The hash of the render last applied.
+                  type: string
+                history:
+                  description: The revisions that a rollback can return to, newest first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      revision:
+                        type: string
+                        description: The revision.
+                      objectHash:
+                        type: string
+                        description: The hash of its render.
+                      appliedAt:
+                        type: string
+                        format: date-time
+                        description: When it was applied.
+                      healthy:
+                        type: boolean
+                        description: Whether it became healthy.
+                      operation:
+                        description: The operation that applied it; absent for an automated sync.
+                        type: string
+                        enum:
+                          - Sync
+                          - Deploy
+                          - Rollback
+                          - Restart
+                          - Approve
+                      triggeredBy:
+                        description: Who asked for that operation.
+                        type: string
+                    required:
+                      - revision
+                      - objectHash
+                      - appliedAt
+                      - healthy
+                operationState:
+                  description: The last operation, or the sync that waits for approval.
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - Sync
+                        - Deploy
+                        - Rollback
+                        - Restart
+                        - Approve
+                      description: The kind of operation.
+                    initiatedAt:
+                      description: When it was asked for.
+                      type: string
+                      format: date-time
+                    id:
+                      description: The id that it came with.
+                      type: string
+                    triggeredBy:
+                      description: Who asked.
+                      type: string
+                    phase:
+                      type: string
+                      enum:
+                        - Running
+                        - Held
+                        - Succeeded
+                        - Failed
+                      description: How far it has come.
+                    message:
+                      description: What it did, or why it did not.
+                      type: string
+                    revision:
+                      description: The revision that it concerns.
+                      type: string
+                    objectHash:
+                      description: The render that it concerns.
+                      type: string
+                    finishedAt:
+                      description: When it succeeded or failed.
+                      type: string
+                      format: date-time
+                  required:
+                    - kind
+                    - phase
+                lastHandledOperation:
+                  description: The initiatedAt of the last operation taken up.
+                  type: string
+                lastHandledRefresh:
+                  description: The last holdfast.dev/refresh annotation answered.
+                  type: string
+                pending:
+                  description: The render that waits to be applied.
+                  type: object
+                  properties:
+                    reason:
+                      type: string
+                      description: Frozen, SyncRequired, ApprovalRequired, MassPrune or Pinned.
+                    message:
+                      type: string
+                      description: What holds it, and how to release it.
+                    revision:
+                      type: string
+                      description: Its revision.
+                    objectHash:
+                      type: string
+                      description: The hash of its render, which an approval names.
+                  required:
+                    - reason
+                    - message
+                    - revision
+                    - objectHash
+                changes:
+                  description: What a sync would change now. Cut short when long.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                        description: The object's API version.
+                      kind:
+                        type: string
+                        description: The object's kind.
+                      namespace:
+                        description: The object's namespace.
+                        type: string
+                      name:
+                        type: string
+                        description: The object's name.
+                      action:
+                        type: string
+                        enum:
+                          - Create
+                          - Update
+                          - Prune
+                          - Keep
+                        description: What a sync would do to it.
+                      message:
+                        description: Why it is kept, or why the API server would refuse the change.
+                        type: string
+                      fields:
+                        description: The fields that would change.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            path:
+                              type: string
+                              description: The field, such as spec.replicas.
+                            from:
+                              description: Its live value, as JSON; absent when the field is added. Masked in Secrets.
+                              type: string
+                            to:
+                              description: Its value after a sync; absent when the field is removed.
+                              type: string
+                            manager:
+                              description: Who set the live value, if somebody else did.
+                              type: string
+                          required:
+                            - path
+                    required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - action
+                changeCount:
+                  description: How many objects a sync would change.
+                  type: integer
+                resources:
+                  description: The managed objects. When long, cut to the troubled first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                        description: The object's API version.
+                      kind:
+                        type: string
+                        description: The object's kind.
+                      namespace:
+                        description: The object's namespace.
+                        type: string
+                      name:
+                        type: string
+                        description: The object's name.
+                      syncStatus:
+                        type: string
+                        enum:
+                          - Synced
+                          - OutOfSync
+                          - Syncing
+                          - Unknown
+                        description: Whether it matches the source.
+                      healthStatus:
+                        description: Whether it works.
+                        type: string
+                        enum:
+                          - Healthy
+                          - Unknown
+                          - Progressing
+                          - Missing
+                          - Degraded
+                      message:
+                        description: Why it is out of sync or unhealthy.
+                        type: string
+                    required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - syncStatus
+                resourceCount:
+                  description: How many objects are managed.
+                  type: integer
+                namespaces:
+                  description: The namespaces of this cluster that hold managed objects.
+                  type: array
+                  items:
+                    type: string
+                warnings:
+                  description: What the render skipped, and what a prune kept.
+                  type: array
+                  items:
+                    type: string
+                phase:
+                  description: Whether none, some or all of the wanted pods are available.
+                  type: string
+                  enum:
+                    - Pending
+                    - Progressing
+                    - Running
+                replicas:
+                  description: How many pods are wanted.
+                  type: integer
+                  minimum: -2147483648
+                  maximum: 2147483647
+                availableReplicas:
+                  description: How many pods are available.
+                  type: integer
+                  minimum: -2147483648
+                  maximum: 2147483647
+                url:
+                  description: The public address, with an Ingress.
+                  type: string
+                inferenceService:
+                  description: The InferenceService, as namespace/name.
+                  type: string
+              default:
+                observedGeneration: -1
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: baselines.nezal.dev
+  labels:
+    app.kubernetes.io/part-of: holdfast
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: nezal.dev
+  names:
+    kind: Baseline
+    listKind: BaselineList
+    plural: baselines
+    singular: baseline
+    categories:
+      - holdfast
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Application
+          type: string
+          jsonPath: .spec.application
+        - name: Rendered
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Rendered")].reason
+        - name: Commit
+          type: string
+          jsonPath: .status.source.commit
+          priority: 1
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A Baseline runs an application's services, given inline or derived from a repository.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What is wanted.
+              type: object
+              properties:
+                application:
+                  type: string
+                  minLength: 1
+                  maxLength: 63
+                  pattern: ^([a-zA-Z0-9]([-a-zA-Z0-9_.]*[a-zA-Z0-9])?)?$
+                  description: The application's name. Every object is labelled with it.
+                source:
+                  description: A repository to derive the services from.
+                  type: object
+                  properties:
+                    url:
+                      type: string
+                      minLength: 1
+                      maxLength: 2048
+                      description: The repository, as https://, ssh:// or user@host:path.
+                    ref:
+                      description: "A branch, tag or commit. Default: the default branch."
+                      type: string
+                      maxLength: 255
+                    path:
+                      default: "."
+                      description: The folder that holds the definition, or a Compose file.
+                      type: string
+                      maxLength: 4096
+                    kind:
+                      description: "The format. Default: told from the files at path."
+                      type: string
+                      enum:
+                        - helm
+                        - kustomize
+                        - manifests
+                        - compose
+                    secretRef:
+                      description: A Secret with token (and username), or ssh-privatekey and known_hosts (and passphrase), and ca.crt.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: Name of the object, in this namespace.
+                      required:
+                        - name
+                    helm:
+                      description: Settings for a chart.
+                      type: object
+                      properties:
+                        valuesFiles:
+                          description: Values files, relative to path. Later ones win.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                        values:
+                          description: Values, laid over those files.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        releaseName:
+                          description: "The release name. Default: spec.application."
+                          type: string
+                          maxLength: 53
+                    compose:
+                      description: Settings for a Compose file.
+                      type: object
+                      properties:
+                        profiles:
+                          description: "Profiles to turn on. Default: COMPOSE_PROFILES of .env."
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                    pollInterval:
+                      description: "How often ref is resolved again. Default: when the spec changes."
+                      type: string
+                      maxLength: 64
+                      pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                  required:
+                    - url
+                  x-kubernetes-validations:
+                    - rule: "!has(self.helm) || !has(self.kind) || self.kind == 'helm'"
+                      message: "helm is only for kind: helm"
+                    - rule: "!has(self.compose) || !has(self.kind) || self.kind == 'compose'"
+                      message: "compose is only for kind: compose"
+                services:
+                  description: The services. With a source, each is laid over the derived service of its name.
+                  maxItems: 200
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                        description: The name of its Deployment and Service.
+                      image:
+                        description: The container image.
+                        type: string
+                        minLength: 1
+                        maxLength: 2048
+                        pattern: ^\S+$
+                      imagePullSecrets:
+                        description: Secrets with which the image is pulled.
+                        maxItems: 16
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: Name of the object, in this namespace.
+                          required:
+                            - name
+                      command:
+                        description: Replaces the image's entrypoint.
+                        type: array
+                        items:
+                          type: string
+                      args:
+                        description: Replaces the image's arguments.
+                        type: array
+                        items:
+                          type: string
+                      workingDir:
+                        description: The working directory.
+                        type: string
+                      env:
+                        description: Environment variables. An override merges them by name.
+                        maxItems: 1000
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              description: The variable's name.
+                            value:
+                              description: Its value. As in a pod, $(NAME) stands for an earlier variable.
+                              type: string
+                            valueFrom:
+                              description: Where to read the value.
+                              type: object
+                              properties:
+                                secretKeyRef:
+                                  description: A key of a Secret.
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                      description: Its name, in this namespace.
+                                    optional:
+                                      description: Start the pod even if it is missing.
+                                      type: boolean
+                                    key:
+                                      type: string
+                                      maxLength: 253
+                                      pattern: ^[-._a-zA-Z0-9]+$
+                                      description: The key to read.
+                                  required:
+                                    - name
+                                    - key
+                                configMapKeyRef:
+                                  description: A key of a ConfigMap.
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                      description: Its name, in this namespace.
+                                    optional:
+                                      description: Start the pod even if it is missing.
+                                      type: boolean
+                                    key:
+                                      type: string
+                                      maxLength: 253
+                                      pattern: ^[-._a-zA-Z0-9]+$
+                                      description: The key to read.
+                                  required:
+                                    - name
+                                    - key
+                                fieldRef:
+                                  description: A field of the pod.
+                                  type: object
+                                  properties:
+                                    apiVersion:
+                                      description: "The version that fieldPath is written for. Default: v1."
+                                      type: string
+                                    fieldPath:
+                                      type: string
+                                      description: Such as metadata.name.
+                                  required:
+                                    - fieldPath
+                                resourceFieldRef:
+                                  description: A request or limit of the container.
+                                  type: object
+                                  properties:
+                                    resource:
+                                      type: string
+                                      description: Such as limits.memory.
+                                    divisor:
+                                      description: "The unit. Default: 1."
+                                      anyOf:
+                                        - type: integer
+                                        - type: string
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                    - resource
+                          required:
+                            - name
+                          x-kubernetes-validations:
+                            - rule: "!has(self.value) || !has(self.valueFrom)"
+                              message: set value or valueFrom, not both
+                      envFrom:
+                        description: ConfigMaps and Secrets whose keys all become variables.
+                        maxItems: 64
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            prefix:
+                              description: Put before each variable's name.
+                              type: string
+                            configMapRef:
+                              description: A ConfigMap.
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  description: Its name, in this namespace.
+                                optional:
+                                  description: Start the pod even if it is missing.
+                                  type: boolean
+                              required:
+                                - name
+                            secretRef:
+                              description: A Secret.
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  description: Its name, in this namespace.
+                                optional:
+                                  description: Start the pod even if it is missing.
+                                  type: boolean
+                              required:
+                                - name
+                      resources:
+                        description: Requests and limits. An override merges them by name.
+                        type: object
+                        properties:
+                          requests:
+                            description: Quantities reserved, such as cpu and memory.
+                            type: object
+                            additionalProperties:
+                              anyOf:
+                                - type: integer
+                                - type: string
+                              x-kubernetes-int-or-string: true
+                          limits:
+                            description: Quantities that may not be exceeded.
+                            type: object
+                            additionalProperties:
+                              anyOf:
+                                - type: integer
+                                - type: string
+                              x-kubernetes-int-or-string: true
+                      replicas:
+                        description: "How many pods run. Default: 1."
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      runAsUser:
+                        description: The numeric user.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      runAsGroup:
+                        description: The numeric group.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      ports:
+                        description: The ports of its Service.
+                        maxItems: 200
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              description: The port's name on the Service.
+                              type: string
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            port:
+                              type: integer
+                              minimum: 1
+                              maximum: 65535
+                              description: The port that others call.
+                            targetPort:
+                              description: "The port that the container listens on. Default: port."
+                              type: integer
+                              minimum: 1
+                              maximum: 65535
+                            protocol:
+                              description: "Such as http, grpc or tcp. Default: tcp on the well-known port of a database, else http."
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            transport:
+                              description: "Default: TCP."
+                              type: string
+                              enum:
+                                - TCP
+                                - UDP
+                                - SCTP
+                          required:
+                            - port
+                      readinessProbe:
+                        description: "When a pod gets traffic. Default: once its first TCP port answers."
+                        type: object
+                        properties:
+                          disabled:
+                            description: Run no probe.
+                            type: boolean
+                            enum:
+                              - true
+                          exec:
+                            description: Run a command in the container.
+                            type: object
+                            properties:
+                              command:
+                                minItems: 1
+                                type: array
+                                items:
+                                  type: string
+                                description: The program and its arguments. No shell reads them.
+                            required:
+                              - command
+                          httpGet:
+                            description: Send an HTTP request.
+                            type: object
+                            properties:
+                              path:
+                                description: "The path. Default: /."
+                                type: string
+                              port:
+                                type: integer
+                                minimum: 1
+                                maximum: 65535
+                                description: The container's port.
+                              scheme:
+                                description: "Default: HTTP."
+                                type: string
+                                enum:
+                                  - HTTP
+                                  - HTTPS
+                              httpHeaders:
+                                description: Headers to send.
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: Its name.
+                                    value:
+                                      type: string
+                                      description: Its value.
+                                  required:
+                                    - name
+                                    - value
+                            required:
+                              - port
+                          tcpSocket:
+                            description: Open a connection.
+                            type: object
+                            properties:
+                              port:
+                                type: integer
+                                minimum: 1
+                                maximum: 65535
+                                description: The container's port.
+                            required:
+                              - port
+                          grpc:
+                            description: Call the gRPC health service.
+                            type: object
+                            properties:
+                              port:
+                                type: integer
+                                minimum: 1
+                                maximum: 65535
+                                description: The container's port.
+                              service:
+                                description: The service to ask about.
+                                type: string
+                            required:
+                              - port
+                          initialDelaySeconds:
+                            description: Seconds before the first probe.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          periodSeconds:
+                            description: Seconds between probes.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          timeoutSeconds:
+                            description: Seconds that one probe may take.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          successThreshold:
+                            description: Successes in a row that make the pod ready.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          failureThreshold:
+                            description: Failures in a row that make the pod unready.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                        x-kubernetes-validations:
+                          - rule: "(has(self.exec) ? 1 : 0) + (has(self.httpGet) ? 1 : 0) + (has(self.tcpSocket) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.disabled) ? 1 : 0) == 1"
+                            message: set exactly one of exec, httpGet, tcpSocket, grpc, disabled
+                      mounts:
+                        description: Files and writable folders. All else is read-only.
+                        maxItems: 200
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            path:
+                              type: string
+                              maxLength: 4096
+                              pattern: ^\/
+                              description: Where it appears. With no configMap or secret, it is an empty, writable folder.
+                            configMap:
+                              description: Makes it a file that holds a key of a ConfigMap.
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  description: Its name, in this namespace.
+                                optional:
+                                  description: Start the pod even if it is missing.
+                                  type: boolean
+                                key:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[-._a-zA-Z0-9]+$
+                                  description: The key to read.
+                              required:
+                                - name
+                                - key
+                            secret:
+                              description: Makes it a file that holds a key of a Secret.
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  description: Its name, in this namespace.
+                                optional:
+                                  description: Start the pod even if it is missing.
+                                  type: boolean
+                                key:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[-._a-zA-Z0-9]+$
+                                  description: The key to read.
+                              required:
+                                - name
+                                - key
+                            mode:
+                              description: "The permissions of a file. Default: 0644."
+                              type: integer
+                              minimum: 0
+                              maximum: 511
+                            medium:
+                              description: Keeps a folder in memory.
+                              type: string
+                              enum:
+                                - Memory
+                            sizeLimit:
+                              description: The most that a folder may hold.
+                              anyOf:
+                                - type: integer
+                                - type: string
+                              x-kubernetes-int-or-string: true
+                          required:
+                            - path
+                          x-kubernetes-validations:
+                            - rule: "has(self.configMap) || has(self.secret) ? has(self.configMap) != has(self.secret) && !has(self.medium) && !has(self.sizeLimit) : !has(self.mode)"
+                              message: a mount is a file (configMap or secret, with mode) or a folder (with medium and sizeLimit)
+                      shared:
+                        description: Previews use the original's, and a Service that exists is used as it is.
+                        type: boolean
+                      persistent:
+                        description: It declares a persistent claim. If also shared, it is never run here.
+                        type: boolean
+                    required:
+                      - name
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                previewOf:
+                  description: The Baseline whose shared services this one uses in place of its own.
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      description: Name of the object.
+                    namespace:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: Its namespace.
+                  required:
+                    - name
+                    - namespace
+                protected:
+                  description: Refuse the deletion of this resource, and of the namespaces it uses.
+                  type: boolean
+                freeze:
+                  description: Stop every write, self-heal included. Drift and health are still reported.
+                  type: boolean
+                operation:
+                  description: Asks for an action, once. The answer is in status.operationState.
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - Sync
+                        - Deploy
+                        - Rollback
+                        - Restart
+                        - Approve
+                      description: Sync applies the source. Deploy resolves tags again first. Rollback applies a recorded revision. Restart rolls the pods. Approve releases a held sync.
+                    initiatedAt:
+                      description: "When it was asked for. Each value runs once. Default: now."
+                      type: string
+                      format: date-time
+                    id:
+                      description: "Echoed in status.operationState. Default: a new UUID."
+                      type: string
+                      maxLength: 253
+                    revision:
+                      description: "For Deploy, the revision to apply. For Rollback, the one to return to; default: the last healthy one."
+                      type: string
+                      maxLength: 512
+                    objectHash:
+                      description: "For Approve, the held render. Default: the one held now."
+                      type: string
+                      maxLength: 128
+                    pruneFirst:
+                      description: Prune before applying, for when an old object blocks its successor.
+                      type: boolean
+                    overrideFreeze:
+                      description: "For Rollback: run even though the resource is frozen."
+                      type: boolean
+                    triggeredBy:
+                      description: Who asked. The webhook writes the authenticated user.
+                      type: string
+                      maxLength: 1024
+                  required:
+                    - kind
+              required:
+                - application
+              x-kubernetes-validations:
+                - rule: has(self.source) || (has(self.services) && size(self.services) > 0)
+                  message: set source, services or both
+                - rule: has(self.source) || !has(self.services) || self.services.all(s, has(s.image) || (has(s.shared) && s.shared))
+                  message: with no source, every service that is not shared needs an image
+            status:
+              description: What the controller last saw.
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                conditions:
+                  description: Ready, with Reconciling, Stalled and SyncError while they hold.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        description: Why, in one word that scripts can rely on.
+                      message:
+                        type: string
+                        description: Why, for people.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                      observedGeneration:
+                        description: The generation that it was computed from.
+                        type: integer
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                syncStatus:
+                  description: Whether the cluster matches the source.
+                  type: string
+                  enum:
+                    - Synced
+                    - OutOfSync
+                    - Syncing
+                    - Unknown
+                healthStatus:
+                  description: The health of the least healthy object.
+                  type: string
+                  enum:
+                    - Healthy
+                    - Unknown
+                    - Progressing
+                    - Missing
+                    - Degraded
+                healthReason:
+                  description: Which object that is, and why.
+                  type: string
+                lastSyncAt:
+                  description: When a sync last succeeded.
+                  type: string
+                  format: date-time
+                revision:
+                  description: The revision last applied.
+                  type: string
+                observedRevision:
+                  description: The newest revision seen at the source.
+                  type: string
+                previousRevisions:
+                  description: Revisions applied before, newest first.
+                  type: array
+                  items:
+                    type: string
+                objectHash:
+                  description: The hash of the render last applied.
+                  type: string
+                history:
+                  description: The revisions that a rollback can return to, newest first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      revision:
+                        type: string
+                        description: The revision.
+                      objectHash:
+                        type: string
+                        description: The hash of its render.
+                      appliedAt:
+                        type: string
+                        format: date-time
+                        description: When it was applied.
+                      healthy:
+                        type: boolean
+                        description: Whether it became healthy.
+                      operation:
+                        description: The operation that applied it; absent for an automated sync.
+                        type: string
+                        enum:
+                          - Sync
+                          - Deploy
+                          - Rollback
+                          - Restart
+                          - Approve
+                      triggeredBy:
+                        description: Who asked for that operation.
+                        type: string
+                    required:
+                      - revision
+                      - objectHash
+                      - appliedAt
+                      - healthy
+                operationState:
+                  description: The last operation, or the sync that waits for approval.
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - Sync
+                        - Deploy
+                        - Rollback
+                        - Restart
+                        - Approve
+                      description: The kind of operation.
+                    initiatedAt:
+                      description: When it was asked for.
+                      type: string
+                      format: date-time
+                    id:
+                      description: The id that it came with.
+                      type: string
+                    triggeredBy:
+                      description: Who asked.
+                      type: string
+                    phase:
+                      type: string
+                      enum:
+                        - Running
+                        - Held
+                        - Succeeded
+                        - Failed
+                      description: How far it has come.
+                    message:
+                      description: What it did, or why it did not.
+                      type: string
+                    revision:
+                      description: The revision that it concerns.
+                      type: string
+                    objectHash:
+                      description: The render that it concerns.
+                      type: string
+                    finishedAt:
+                      description: When it succeeded or failed.
+                      type: string
+                      format: date-time
+                  required:
+                    - kind
+                    - phase
+                lastHandledOperation:
+                  description: The initiatedAt of the last operation taken up.
+                  type: string
+                lastHandledRefresh:
+                  description: The last holdfast.dev/refresh annotation answered.
+                  type: string
+                pending:
+                  description: The render that waits to be applied.
+                  type: object
+                  properties:
+                    reason:
+                      type: string
+                      description: Frozen, SyncRequired, ApprovalRequired, MassPrune or Pinned.
+                    message:
+                      type: string
+                      description: What holds it, and how to release it.
+                    revision:
+                      type: string
+                      description: Its revision.
+                    objectHash:
+                      type: string
+                      description: The hash of its render, which an approval names.
+                  required:
+                    - reason
+                    - message
+                    - revision
+                    - objectHash
+                changes:
+                  description: What a sync would change now. Cut short when long.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                        description: The object's API version.
+                      kind:
+                        type: string
+                        description: The object's kind.
+                      namespace:
+                        description: The object's namespace.
+                        type: string
+                      name:
+                        type: string
+                        description: The object's name.
+                      action:
+                        type: string
+                        enum:
+                          - Create
+                          - Update
+                          - Prune
+                          - Keep
+                        description: What a sync would do to it.
+                      message:
+                        description: Why it is kept, or why the API server would refuse the change.
+                        type: string
+                      fields:
+                        description: The fields that would change.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            path:
+                              type: string
+                              description: The field, such as spec.replicas.
+                            from:
+                              description: Its live value, as JSON; absent when the field is added. Masked in Secrets.
+                              type: string
+                            to:
+                              description: Its value after a sync; absent when the field is removed.
+                              type: string
+                            manager:
+                              description: Who set the live value, if somebody else did.
+                              type: string
+                          required:
+                            - path
+                    required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - action
+                changeCount:
+                  description: How many objects a sync would change.
+                  type: integer
+                resources:
+                  description: The managed objects. When long, cut to the troubled first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                        description: The object's API version.
+                      kind:
+                        type: string
+                        description: The object's kind.
+                      namespace:
+                        description: The object's namespace.
+                        type: string
+                      name:
+                        type: string
+                        description: The object's name.
+                      syncStatus:
+                        type: string
+                        enum:
+                          - Synced
+                          - OutOfSync
+                          - Syncing
+                          - Unknown
+                        description: Whether it matches the source.
+                      healthStatus:
+                        description: Whether it works.
+                        type: string
+                        enum:
+                          - Healthy
+                          - Unknown
+                          - Progressing
+                          - Missing
+                          - Degraded
+                      message:
+                        description: Why it is out of sync or unhealthy.
+                        type: string
+                    required:
+                      - apiVersion
+                      - kind
+                      - name
+                      - syncStatus
+                resourceCount:
+                  description: How many objects are managed.
+                  type: integer
+                namespaces:
+                  description: The namespaces of this cluster that hold managed objects.
+                  type: array
+                  items:
+                    type: string
+                warnings:
+                  description: What the render skipped, and what a prune kept.
+                  type: array
+                  items:
+                    type: string
+                source:
+                  description: What was read from the repository.
+                  type: object
+                  properties:
+                    commit:
+                      type: string
+                      description: The commit that ref named.
+                    resolvedAt:
+                      type: string
+                      format: date-time
+                      description: When ref was last resolved.
+                    renderedAt:
+                      type: string
+                      format: date-time
+                      description: When the files were last rendered.
+                    serviceCount:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      description: How many services they gave.
+                  required:
+                    - commit
+                    - resolvedAt
+                    - renderedAt
+                    - serviceCount
+                resolvedServices:
+                  description: The services, after overrides and defaults.
+                  maxItems: 200
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                        description: The name of its Deployment and Service.
+                      image:
+                        description: The container image.
+                        type: string
+                        minLength: 1
+                        maxLength: 2048
+                        pattern: ^\S+$
+                      imagePullSecrets:
+                        description: Secrets with which the image is pulled.
+                        maxItems: 16
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: Name of the object, in this namespace.
+                          required:
+                            - name
+                      command:
+                        description: Replaces the image's entrypoint.
+                        type: array
+                        items:
+                          type: string
+                      args:
+                        description: Replaces the image's arguments.
+                        type: array
+                        items:
+                          type: string
+                      workingDir:
+                        description: The working directory.
+                        type: string
+                      env:
+                        description: Environment variables. An override merges them by name.
+                        maxItems: 1000
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              description: The variable's name.
+                            value:
+                              description: Its value. As in a pod, $(NAME) stands for an earlier variable.
+                              type: string
+                            valueFrom:
+                              description: Where to read the value.
+                              type: object
+                              properties:
+                                secretKeyRef:
+                                  description: A key of a Secret.
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                      description: Its name, in this namespace.
+                                    optional:
+                                      description: Start the pod even if it is missing.
+                                      type: boolean
+                                    key:
+                                      type: string
+                                      maxLength: 253
+                                      pattern: ^[-._a-zA-Z0-9]+$
+                                      description: The key to read.
+                                  required:
+                                    - name
+                                    - key
+                                configMapKeyRef:
+                                  description: A key of a ConfigMap.
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                      description: Its name, in this namespace.
+                                    optional:
+                                      description: Start the pod even if it is missing.
+                                      type: boolean
+                                    key:
+                                      type: string
+                                      maxLength: 253
+                                      pattern: ^[-._a-zA-Z0-9]+$
+                                      description: The key to read.
+                                  required:
+                                    - name
+                                    - key
+                                fieldRef:
+                                  description: A field of the pod.
+                                  type: object
+                                  properties:
+                                    apiVersion:
+                                      description: "The version that fieldPath is written for. Default: v1."
+                                      type: string
+                                    fieldPath:
+                                      type: string
+                                      description: Such as metadata.name.
+                                  required:
+                                    - fieldPath
+                                resourceFieldRef:
+                                  description: A request or limit of the container.
+                                  type: object
+                                  properties:
+                                    resource:
+                                      type: string
+                                      description: Such as limits.memory.
+                                    divisor:
+                                      description: "The unit. Default: 1."
+                                      anyOf:
+                                        - type: integer
+                                        - type: string
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                    - resource
+                          required:
+                            - name
+                          x-kubernetes-validations:
+                            - rule: "!has(self.value) || !has(self.valueFrom)"
+                              message: set value or valueFrom, not both
+                      envFrom:
+                        description: ConfigMaps and Secrets whose keys all become variables.
+                        maxItems: 64
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            prefix:
+                              description: Put before each variable's name.
+                              type: string
+                            configMapRef:
+                              description: A ConfigMap.
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  description: Its name, in this namespace.
+                                optional:
+                                  description: Start the pod even if it is missing.
+                                  type: boolean
+                              required:
+                                - name
+                            secretRef:
+                              description: A Secret.
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  description: Its name, in this namespace.
+                                optional:
+                                  description: Start the pod even if it is missing.
+                                  type: boolean
+                              required:
+                                - name
+                      resources:
+                        description: Requests and limits. An override merges them by name.
+                        type: object
+                        properties:
+                          requests:
+                            description: Quantities reserved, such as cpu and memory.
+                            type: object
+                            additionalProperties:
+                              anyOf:
+                                - type: integer
+                                - type: string
+                              x-kubernetes-int-or-string: true
+                          limits:
+                            description: Quantities that may not be exceeded.
+                            type: object
+                            additionalProperties:
+                              anyOf:
+                                - type: integer
+                                - type: string
+                              x-kubernetes-int-or-string: true
+                      replicas:
+                        description: "How many pods run. Default: 1."
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      runAsUser:
+                        description: The numeric user.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      runAsGroup:
+                        description: The numeric group.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      ports:
+                        description: The ports of its Service.
+                        maxItems: 200
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              description: The port's name on the Service.
+                              type: string
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            port:
+                              type: integer
+                              minimum: 1
+                              maximum: 65535
+                              description: The port that others call.
+                            targetPort:
+                              description: "The port that the container listens on. Default: port."
+                              type: integer
+                              minimum: 1
+                              maximum: 65535
+                            protocol:
+                              description: "Such as http, grpc or tcp. Default: tcp on the well-known port of a database, else http."
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            transport:
+                              description: "Default: TCP."
+                              type: string
+                              enum:
+                                - TCP
+                                - UDP
+                                - SCTP
+                          required:
+                            - port
+                      readinessProbe:
+                        description: "When a pod gets traffic. Default: once its first TCP port answers."
+                        type: object
+                        properties:
+                          disabled:
+                            description: Run no probe.
+                            type: boolean
+                            enum:
+                              - true
+                          exec:
+                            description: Run a command in the container.
+                            type: object
+                            properties:
+                              command:
+                                minItems: 1
+                                type: array
+                                items:
+                                  type: string
+                                description: The program and its arguments. No shell reads them.
+                            required:
+                              - command
+                          httpGet:
+                            description: Send an HTTP request.
+                            type: object
+                            properties:
+                              path:
+                                description: "The path. Default: /."
+                                type: string
+                              port:
+                                type: integer
+                                minimum: 1
+                                maximum: 65535
+                                description: The container's port.
+                              scheme:
+                                description: "Default: HTTP."
+                                type: string
+                                enum:
+                                  - HTTP
+                                  - HTTPS
+                              httpHeaders:
+                                description: Headers to send.
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: Its name.
+                                    value:
+                                      type: string
+                                      description: Its value.
+                                  required:
+                                    - name
+                                    - value
+                            required:
+                              - port
+                          tcpSocket:
+                            description: Open a connection.
+                            type: object
+                            properties:
+                              port:
+                                type: integer
+                                minimum: 1
+                                maximum: 65535
+                                description: The container's port.
+                            required:
+                              - port
+                          grpc:
+                            description: Call the gRPC health service.
+                            type: object
+                            properties:
+                              port:
+                                type: integer
+                                minimum: 1
+                                maximum: 65535
+                                description: The container's port.
+                              service:
+                                description: The service to ask about.
+                                type: string
+                            required:
+                              - port
+                          initialDelaySeconds:
+                            description: Seconds before the first probe.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          periodSeconds:
+                            description: Seconds between probes.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          timeoutSeconds:
+                            description: Seconds that one probe may take.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          successThreshold:
+                            description: Successes in a row that make the pod ready.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          failureThreshold:
+                            description: Failures in a row that make the pod unready.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                        x-kubernetes-validations:
+                          - rule: "(has(self.exec) ? 1 : 0) + (has(self.httpGet) ? 1 : 0) + (has(self.tcpSocket) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.disabled) ? 1 : 0) == 1"
+                            message: set exactly one of exec, httpGet, tcpSocket, grpc, disabled
+                      mounts:
+                        description: Files and writable folders. All else is read-only.
+                        maxItems: 200
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            path:
+                              type: string
+                              maxLength: 4096
+                              pattern: ^\/
+                              description: Where it appears. With no configMap or secret, it is an empty, writable folder.
+                            configMap:
+                              description: Makes it a file that holds a key of a ConfigMap.
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  description: Its name, in this namespace.
+                                optional:
+                                  description: Start the pod even if it is missing.
+                                  type: boolean
+                                key:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[-._a-zA-Z0-9]+$
+                                  description: The key to read.
+                              required:
+                                - name
+                                - key
+                            secret:
+                              description: Makes it a file that holds a key of a Secret.
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  description: Its name, in this namespace.
+                                optional:
+                                  description: Start the pod even if it is missing.
+                                  type: boolean
+                                key:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[-._a-zA-Z0-9]+$
+                                  description: The key to read.
+                              required:
+                                - name
+                                - key
+                            mode:
+                              description: "The permissions of a file. Default: 0644."
+                              type: integer
+                              minimum: 0
+                              maximum: 511
+                            medium:
+                              description: Keeps a folder in memory.
+                              type: string
+                              enum:
+                                - Memory
+                            sizeLimit:
+                              description: The most that a folder may hold.
+                              anyOf:
+                                - type: integer
+                                - type: string
+                              x-kubernetes-int-or-string: true
+                          required:
+                            - path
+                          x-kubernetes-validations:
+                            - rule: "has(self.configMap) || has(self.secret) ? has(self.configMap) != has(self.secret) && !has(self.medium) && !has(self.sizeLimit) : !has(self.mode)"
+                              message: a mount is a file (configMap or secret, with mode) or a folder (with medium and sizeLimit)
+                      shared:
+                        description: Previews use the original's, and a Service that exists is used as it is.
+                        type: boolean
+                      persistent:
+                        description: It declares a persistent claim. If also shared, it is never run here.
+                        type: boolean
+                    required:
+                      - name
+                renderWarnings:
+                  description: What was dropped or guessed.
+                  type: array
+                  items:
+                    type: string
+              default:
+                observedGeneration: -1
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: contexts.kubocd.kubotal.io
   labels:
     app.kubernetes.io/part-of: holdfast

@@ -42,6 +42,22 @@ rules:
       - list
       - watch
   - apiGroups:
+      - warble.io
+    resources:
+      - warbleapps
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - nezal.dev
+    resources:
+      - baselines
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - kubocd.kubotal.io
     resources:
       - contexts
@@ -226,6 +242,22 @@ rules:
       - list
       - watch
   - apiGroups:
+      - warble.io
+    resources:
+      - warbleapps
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - nezal.dev
+    resources:
+      - baselines
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - holdfast.dev
     resources:
       - catalogs
@@ -272,6 +304,22 @@ rules:
       - list
       - watch
   - apiGroups:
+      - warble.io
+    resources:
+      - warbleapps
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - nezal.dev
+    resources:
+      - baselines
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - holdfast.dev
     resources:
       - catalogs
@@ -304,6 +352,24 @@ rules:
     resources:
       - releases
       - contexts
+    verbs:
+      - create
+      - update
+      - patch
+      - delete
+  - apiGroups:
+      - warble.io
+    resources:
+      - warbleapps
+    verbs:
+      - create
+      - update
+      - patch
+      - delete
+  - apiGroups:
+      - nezal.dev
+    resources:
+      - baselines
     verbs:
       - create
       - update
@@ -347,6 +413,22 @@ rules:
       - list
       - watch
   - apiGroups:
+      - warble.io
+    resources:
+      - warbleapps
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - nezal.dev
+    resources:
+      - baselines
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - holdfast.dev
     resources:
       - catalogs
@@ -376,6 +458,20 @@ rules:
       - kubocd.kubotal.io
     resources:
       - releases
+    verbs:
+      - patch
+      - approve
+  - apiGroups:
+      - warble.io
+    resources:
+      - warbleapps
+    verbs:
+      - patch
+      - approve
+  - apiGroups:
+      - nezal.dev
+    resources:
+      - baselines
     verbs:
       - patch
       - approve

@@ -61,6 +61,56 @@ webhooks:
     matchConditions:
       - name: not-only-a-finalizer-removed
         expression: request.operation != 'UPDATE' || !(size(object.metadata.?finalizers.orValue([])) < size(oldObject.metadata.?finalizers.orValue([])) && object.metadata.?finalizers.orValue([]).all(name, name in oldObject.metadata.finalizers) && object.?spec == oldObject.?spec && object.?metadata.?labels == oldObject.?metadata.?labels && object.?metadata.?annotations == oldObject.?metadata.?annotations && object.?metadata.?ownerReferences == oldObject.?metadata.?ownerReferences)
+  - name: vwarbleapp.holdfast.dev
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        namespace: "{{ .Release.Namespace }}"
+        name: holdfast-webhook
+        path: /validate-warble-io-v1alpha1-warbleapp
+    rules:
+      - apiGroups:
+          - warble.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - warbleapps
+        operations:
+          - CREATE
+          - UPDATE
+          - DELETE
+    matchConditions:
+      - name: not-only-a-finalizer-removed
+        expression: request.operation != 'UPDATE' || !(size(object.metadata.?finalizers.orValue([])) < size(oldObject.metadata.?finalizers.orValue([])) && object.metadata.?finalizers.orValue([]).all(name, name in oldObject.metadata.finalizers) && object.?spec == oldObject.?spec && object.?metadata.?labels == oldObject.?metadata.?labels && object.?metadata.?annotations == oldObject.?metadata.?annotations && object.?metadata.?ownerReferences == oldObject.?metadata.?ownerReferences)
+  - name: vbaseline.holdfast.dev
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        namespace: "{{ .Release.Namespace }}"
+        name: holdfast-webhook
+        path: /validate-nezal-dev-v1alpha1-baseline
+    rules:
+      - apiGroups:
+          - nezal.dev
+        apiVersions:
+          - v1alpha1
+        resources:
+          - baselines
+        operations:
+          - CREATE
+          - UPDATE
+          - DELETE
+    matchConditions:
+      - name: not-only-a-finalizer-removed
+        expression: request.operation != 'UPDATE' || !(size(object.metadata.?finalizers.orValue([])) < size(oldObject.metadata.?finalizers.orValue([])) && object.metadata.?finalizers.orValue([]).all(name, name in oldObject.metadata.finalizers) && object.?spec == oldObject.?spec && object.?metadata.?labels == oldObject.?metadata.?labels && object.?metadata.?annotations == oldObject.?metadata.?annotations && object.?metadata.?ownerReferences == oldObject.?metadata.?ownerReferences)
   - name: vcontext-v1alpha1.kb.io
     admissionReviewVersions:
       - v1
@@ -210,6 +260,22 @@ webhooks:
           - releases/status
         operations:
           - UPDATE
+      - apiGroups:
+          - warble.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - warbleapps/status
+        operations:
+          - UPDATE
+      - apiGroups:
+          - nezal.dev
+        apiVersions:
+          - v1alpha1
+        resources:
+          - baselines/status
+        operations:
+          - UPDATE
     matchConditions:
       - name: not-the-controller
         expression: "!authorizer.group(request.resource.group).resource(request.resource.resource).check('escalate').allowed()"
@@ -235,7 +301,7 @@ webhooks:
           - DELETE
     matchConditions:
       - name: one-of-ours
-        expression: oldObject.metadata.name in ['apps.cd.wardn.space', 'releases.kubocd.kubotal.io', 'contexts.kubocd.kubotal.io']
+        expression: oldObject.metadata.name in ['apps.cd.wardn.space', 'releases.kubocd.kubotal.io', 'warbleapps.warble.io', 'baselines.nezal.dev', 'contexts.kubocd.kubotal.io']
   - name: namespaces.holdfast.dev
     admissionReviewVersions:
       - v1
@@ -296,6 +362,24 @@ webhooks:
           - v1alpha1
         resources:
           - releases
+        operations:
+          - CREATE
+          - UPDATE
+      - apiGroups:
+          - warble.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - warbleapps
+        operations:
+          - CREATE
+          - UPDATE
+      - apiGroups:
+          - nezal.dev
+        apiVersions:
+          - v1alpha1
+        resources:
+          - baselines
         operations:
           - CREATE
           - UPDATE
