@@ -1,5 +1,5 @@
 import { backoff, mapConcurrently } from "#shared/async.ts";
-import { asFailure, Failure } from "#shared/failure.ts";
+import { asFailure, Failure, Refusal } from "#shared/failure.ts";
 import { isRecord, sameJson } from "#shared/json.ts";
 import { ignoring } from "#shared/kube/errors.ts";
 import { idOf, type KubeObject, refOf } from "#shared/kube/object.ts";
@@ -68,6 +68,8 @@ async function renderOnce(session: Session, cluster: string, module: Module): Pr
       return await render(session, cluster, module);
     } catch (error) {
       session.signal.throwIfAborted();
+      // A refusal follows from the policies, which the key does not cover.
+      if (error instanceof Refusal) throw error;
       const [failure, tries] = [asFailure(error, "RenderFailed"), (last?.tries ?? 0) + 1];
       last = memory.renderFailure = { key, failure, tries, retryAt: Date.now() + retryDelay(failure, tries) };
     }
