@@ -49,6 +49,9 @@ describe.concurrent("what we ship", () => {
       },
       controller: {
         trustedCAs: "ours",
+        shards: ["east"],
+        volumes: [{ name: "token", secret: { secretName: "token" } }],
+        volumeMounts: [{ name: "token", mountPath: "/token" }],
         nodeSelector: { pool: "system" },
         podLabels: { a: "b" },
         podAnnotations: { c: "d" },
@@ -60,6 +63,18 @@ describe.concurrent("what we ship", () => {
     const manifests = await run("helm", args, { input: JSON.stringify(values) });
     const result = await cluster.tryKubectl(["create", "--dry-run=server", "--validate=strict", "-f", "-"], manifests);
     expect(result).toMatchObject({ status: 0, stderr: "", stdout: expect.stringContaining("networkpolicy") });
+  });
+
+  it("has a chart that hands the webhook every flag on which both services must agree", async ({ expect }) => {
+    const flagsOf = async (service: string) =>
+      (await run(process.execPath, [inProject(`dist/holdfast-${service}.js`), "--help"])).match(/(?<=^  )--[\w-]+/gm)!;
+    const [webhook, controller] = await Promise.all([flagsOf("webhook"), flagsOf("controller")]);
+    const perProcess = ["--kubeconfig", "--namespace", "--probe-address", "--log-level"];
+    const shared = controller.filter((flag) => webhook.includes(flag) && !perProcess.includes(flag));
+    const values = { image: { repository: "holdfast" }, controller: { additionalArgs: controller } };
+    const args = ["template", inProject("deploy/chart"), "--values=-", "--show-only=templates/webhook.yaml"];
+    const manifests = await run("helm", args, { input: JSON.stringify(values) });
+    expect(manifests.match(/(?<=- ")--[\w-]+/g)).toEqual(shared);
   });
 
   it.for([

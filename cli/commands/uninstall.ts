@@ -102,11 +102,10 @@ async function leftovers({ client }: Run, namespace: string, purge: boolean | un
   const has = ({ metadata }: KubeObject, label: string): boolean => metadata.labels?.[label] !== undefined;
   return [
     ...leases.filter((lease) => has(lease, replicaLabel) || lease.metadata.name.startsWith(controllerName)),
-    // A certificate that the operator put there bears no annotation of ours.
-    ...secrets.filter(
-      (secret) =>
-        secret.metadata.name === certificateSecretRef(namespace).name && readCertificateSecret(secret).issuedByUs,
-    ),
+    // An operator's own certificate stays. So does the API's until a purge, since its clients hold its CA.
+    ...secrets
+      .filter((secret) => readCertificateSecret(secret).issuedByUs)
+      .filter(({ metadata }) => purge || metadata.name === certificateSecretRef(namespace).name),
     ...secrets.filter((secret) => purge && has(secret, labels.record)),
     // A CRD without our label is another tool's, of the same name.
     ...crds.flatMap((crd) => (crd?.metadata.labels?.["app.kubernetes.io/part-of"] === "holdfast" ? [crd] : [])),

@@ -37,8 +37,8 @@ controller:
   replicas: 2
   # Each name adds a controller for the resources labelled holdfast.dev/shard=NAME.
   shards: []
-  # These reach the webhook too: --allow-insecure-sources, --allowReleaseInsecureSource, --privileged-namespaces and
-  # --config-namespace.
+  # These reach the webhook too: --allow-insecure-sources, --allowReleaseInsecureSource, --privileged-namespaces,
+  # --config-namespace and --model-namespace.
   additionalArgs: []
   resources:
     requests: {cpu: 100m, memory: 256Mi}
@@ -53,6 +53,9 @@ controller:
   priorityClassName: ""
   # A ConfigMap whose ca.crt holds CAs to trust besides the public ones, for git servers and registries of your own.
   trustedCAs: ""
+  # For files that flags name, such as --server-token-file.
+  volumes: []
+  volumeMounts: []
   # The most disk that fetched sources may take before the pod is evicted.
   cacheSizeLimit: 10Gi
 

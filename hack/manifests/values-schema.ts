@@ -41,6 +41,8 @@ const values = z.strictObject({
     ...service,
     shards: z.array(z.string().regex(/^[a-z0-9]([a-z0-9-]{0,18}[a-z0-9])?$/)),
     trustedCAs: z.string(),
+    volumes: objects,
+    volumeMounts: objects,
     cacheSizeLimit: z.string(),
   }),
   podSecurityContext: object,

@@ -44,7 +44,7 @@ labels:
 {{- $taking := false }}
 {{- range .Values.controller.additionalArgs }}
 {{- if hasPrefix "-" . }}
-{{- $taking = regexMatch "^--(allow-insecure-sources|allowReleaseInsecureSource|privileged-namespaces|config-namespace)(=|$)" . }}
+{{- $taking = regexMatch "^--(allow-insecure-sources|allowReleaseInsecureSource|privileged-namespaces|config-namespace|model-namespace)(=|$)" . }}
 {{- end }}
 {{- if $taking }}{{ $shared = append $shared . }}{{ end }}
 {{- end }}

@@ -21,6 +21,9 @@
             {{- if $trustedCAs }}
             - {name: trust, mountPath: /etc/holdfast/trust, readOnly: true}
             {{- end }}
+            {{- with $.Values.controller.volumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
       volumes:
         - name: cache
           emptyDir: {sizeLimit: {{ quote $.Values.controller.cacheSizeLimit }}}
@@ -29,6 +32,9 @@
         {{- if $trustedCAs }}
         - name: trust
           configMap: {name: {{ quote $trustedCAs }}}
+        {{- end }}
+        {{- with $.Values.controller.volumes }}
+        {{- toYaml . | nindent 8 }}
         {{- end }}
 ---
 {{- end }}
