@@ -5,7 +5,7 @@ import { program } from "./program.ts";
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
 
 try {
-  await program().parseAsync();
+  await (await program(process.argv[2])).parseAsync();
 } catch (error) {
   console.error(`error: ${messageOf(error)}`);
   process.exitCode ||= 1;

@@ -1,44 +1,35 @@
 import type { Command } from "commander";
 import { command } from "#shared/service/flags.ts";
-import { addCatalog } from "./commands/catalog.ts";
-import { addCerts } from "./commands/certs.ts";
-import { addCheck } from "./commands/check.ts";
-import { addDiff } from "./commands/diff.ts";
-import { addDoctor } from "./commands/doctor.ts";
-import { addDump } from "./commands/dump.ts";
-import { addDown } from "./commands/down.ts";
-import { addFreeze } from "./commands/freeze.ts";
-import { addHistory } from "./commands/history.ts";
-import { addInstall } from "./commands/install.ts";
-import { addOperations } from "./commands/operate.ts";
-import { addPack } from "./commands/pack.ts";
-import { addRender } from "./commands/render.ts";
-import { addStatus } from "./commands/status.ts";
-import { addUninstall } from "./commands/uninstall.ts";
-import { addUp } from "./commands/up.ts";
 
-/** Each adds its commands to the program. */
-const commands: ((program: Command) => void)[] = [
-  addStatus,
-  addDiff,
-  addHistory,
-  addOperations,
-  addFreeze,
-  addRender,
-  addUp,
-  addDown,
-  addCheck,
-  addPack,
-  addDump,
-  addCatalog,
-  addCerts,
-  addInstall,
-  addDoctor,
-  addUninstall,
+type AddCommands = (program: Command) => void;
+
+/** Each module, by the commands that it adds to the program. */
+const modules: [names: string[], load: () => Promise<AddCommands>][] = [
+  [["status"], async () => (await import("./commands/status.ts")).addStatus],
+  [["diff"], async () => (await import("./commands/diff.ts")).addDiff],
+  [["history"], async () => (await import("./commands/history.ts")).addHistory],
+  [
+    ["sync", "deploy", "approve", "rollback", "restart"],
+    async () => (await import("./commands/operate.ts")).addOperations,
+  ],
+  [["freeze", "unfreeze"], async () => (await import("./commands/freeze.ts")).addFreeze],
+  [["render"], async () => (await import("./commands/render.ts")).addRender],
+  [["up"], async () => (await import("./commands/up.ts")).addUp],
+  [["down"], async () => (await import("./commands/down.ts")).addDown],
+  [["check"], async () => (await import("./commands/check.ts")).addCheck],
+  [["pack", "package", "build"], async () => (await import("./commands/pack.ts")).addPack],
+  [["dump"], async () => (await import("./commands/dump.ts")).addDump],
+  [["catalog"], async () => (await import("./commands/catalog.ts")).addCatalog],
+  [["certs"], async () => (await import("./commands/certs.ts")).addCerts],
+  [["install"], async () => (await import("./commands/install.ts")).addInstall],
+  [["doctor"], async () => (await import("./commands/doctor.ts")).addDoctor],
+  [["uninstall"], async () => (await import("./commands/uninstall.ts")).addUninstall],
 ];
 
-export function program(): Command {
+/** Loads only the module of the command that is `wanted`, which shortens start-up; help and misspellings need them all. */
+export async function program(wanted = ""): Promise<Command> {
   const holdfast = command("holdfast", "Continuous delivery for Kubernetes.");
-  for (const add of commands) add(holdfast);
+  const own = modules.filter(([names]) => names.includes(wanted));
+  for (const [, load] of own.length > 0 ? own : modules) (await load())(holdfast);
   return holdfast;
 }

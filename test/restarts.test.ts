@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { beforeAll, expect, it } from "vitest";
 import { chartYaml, keptPassword } from "./support/folders.ts";
 import { eventually, type LocalCluster, startCluster } from "./support/index.ts";
+import { shop as operated, version } from "./support/operations.ts";
 import { configMap, type GitApp, gitApp } from "./support/sync.ts";
 
 const configMaps = { apiVersion: "v1", kind: "ConfigMap" };
@@ -48,6 +49,28 @@ it("writes nothing after a restart", async () => {
   await restartController("stop");
   expect((await shop.refresh()).status).toEqual({ ...status, lastHandledRefresh: expect.any(String) });
   expect(await writesTo(shop)).toHaveLength(before);
+});
+
+it("runs an operation exactly once across restarts, and leaves a rollback in place", async () => {
+  const [manual, pinned] = await Promise.all(
+    [false, true].map((automated) => operated({ automated }, version("1"), cluster)),
+  );
+  await pinned.push(version("2"));
+  expect(await pinned.holdfast("rollback")).toMatchObject({ status: 0 });
+
+  await restartController("stop", async () => {
+    expect(await manual.holdfast("sync", ["--no-wait"])).toMatchObject({ status: 0 });
+  });
+  const { operationState } = (await manual.until((status) => status.operationState?.phase === "Succeeded")).status;
+
+  // Were the Sync to run again, it would apply this commit. Not even a lost status, as after a restore, brings it back.
+  await restartController("kill", async () => {
+    await manual.repo.commit(version("2"));
+    await cluster.client.patch(manual.ref, [{ op: "remove", path: "/status" }], { subresource: "status" });
+  });
+  expect(await manual.settle()).toMatchObject({ operationState, pending: { reason: "SyncRequired" } });
+  expect(await pinned.settle()).toMatchObject({ pending: { reason: "Pinned" } });
+  expect([await manual.running(), await pinned.running()]).toEqual(["1", "1"]);
 });
 
 it("keeps a chart's passwords over a restart, an unrelated commit and a Sync", async () => {
