@@ -35,10 +35,10 @@ it.concurrent("deploys the same objects by both ways in, and keeps the password 
   expect(before!["store.password"]).toBe((await secretsOf("db-a", "db-a", own))!.password);
 
   await own.controller.kill();
-  const home = await instanceFolder(own);
-  await home.run("add postgres --name db-b");
-  await home.run("add pantry --name web-b");
-  await home.run("deploy");
+  const home = instanceFolder(own);
+  await home.add("postgres", "db-b");
+  await home.add("pantry", "web-b");
+  expect(await home.holdfast("deploy")).toMatchObject({ status: 0 });
   const objectsOf = async (side: string) => {
     const kinds = "deployments,jobs,services,ingresses,persistentvolumeclaims,secrets";
     const { items } = JSON.parse(await own.kubectl(["get", kinds, "-A", "-l", "holdfast.dev/managed", "-o", "json"]));
@@ -149,6 +149,12 @@ it.concurrent("waits for a dependency, follows its values and secrets, and rerun
   await eventually(async () => (await state()).url === "https://pantry.away.test");
   await web.ready();
   expect(await state()).toMatchObject({ job: first.job, checksum: first.checksum });
+
+  const manifests = await cluster.kubectl(["get", "apps,catalogs", "-n", namespace, "-o", "yaml"]);
+  const compared = await cluster.holdfast(["diff", "-f", "-", "--source", "examples/catalog/templates"], {
+    input: manifests,
+  });
+  expect(compared).toMatchObject({ status: 0, stdout: "" });
 
   await db.edit("Secret", "db-secrets", {
     metadata: { annotations: { "holdfast.dev/keep-values": "true" } },
@@ -265,7 +271,7 @@ it.concurrent("judges a Catalog's repository by the source rules, at admission a
   expect,
 }) => {
   const { namespace, repo, install } = await catalogHome();
-  const rule = { name: "ours", expression: `source.url == '${repo.url}'`, message: "only our catalog" };
+  const rule = { expression: `source.url == '${repo.url}'`, message: "only our catalog" };
   await cluster.client.apply(policy(namespace, [rule]));
   const foreign = `https://${deadHost}/catalog.git`;
   await cluster.client.apply(catalogOf(namespace, foreign, "foreign"));

@@ -3,8 +3,9 @@ import { parseValues } from "#shared/catalog/manifest.ts";
 import { type Leaf, leavesOf, nested } from "#shared/catalog/paths.ts";
 import { dig, isRecord, type JsonObject, sameJson } from "#shared/json.ts";
 import { merge } from "#shared/release/merge.ts";
+import { invalid } from "#shared/render/limits.ts";
 import { toYaml } from "#shared/yaml/write.ts";
-import { type Instance, unlessBroken } from "./instance.ts";
+import { configFile, type Instance, unlessBroken } from "./instance.ts";
 
 /** What an app's files were last compiled with. It tells a hand edit from a value that is merely out of date. */
 export interface LastCompiled {
@@ -18,6 +19,8 @@ export interface ConfigChange {
   given?: JsonObject;
   /** Paths whose stored value is the user's, even if it equals the derived one. */
   pinned?: readonly string[][];
+  /** Values that config.yaml has lost altogether come back from the last compile. */
+  restore?: boolean;
 }
 
 export const lastCompiledFile = ".compiled.yaml";
@@ -33,11 +36,17 @@ export function settleConfig(
   instance: Instance,
   name: string,
   { defaults, ...surroundings }: Surroundings & { defaults: JsonObject },
-  { given = {}, pinned = [] }: ConfigChange,
+  { given = {}, pinned = [], restore }: ConfigChange,
 ): JsonObject {
+  const last = readLastCompiled(instance, name);
+  if (last && instance.config.get("apps", name) == null) {
+    // Going on with the defaults would quietly undo every value that was set.
+    const cure = `restore the file, or run 'holdfast catalog add ${name}' to bring back the last values`;
+    if (!restore) throw invalid(`${configFile} has lost apps.${name}: ${cure}`, "InvalidConfig");
+    instance.config.set(["apps", name], last.config);
+  }
   const stored = instance.config.map("apps", name);
   const input = { ...surroundings, namespace: name, defaults, values: stored };
-  const last = readLastCompiled(instance, name);
   const following = (last ? untouched(last, stored) : recognized(input)).filter(([path]) => !includes(pinned, path));
   const values = merge(without(stored, following), renderGiven(given, surroundings));
   const templates = merge(defaults, nested(following));

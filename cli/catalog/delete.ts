@@ -31,7 +31,12 @@ interface Presence {
 const volumeKind = { apiVersion: "v1", kind: "PersistentVolume" };
 
 /** First the cluster, as far as it lets us; then the instance, whatever the cluster did. Only a refusal stops both. */
-export async function deleteApp(call: Invocation, client: KubeClient, name: string, flags: DeleteFlags): Promise<void> {
+export async function deleteApp(
+  call: Invocation,
+  client: KubeClient | undefined,
+  name: string,
+  flags: DeleteFlags,
+): Promise<void> {
   checkAppName(name);
   const isAdded = await withInstance(call.instance, async (instance) => checkDeletable(instance, name));
   await withLock(call.instance, `app-${name}`, async () => {
@@ -40,12 +45,14 @@ export async function deleteApp(call: Invocation, client: KubeClient, name: stri
       if (error instanceof Refusal || isApiError(error, 400, 401, 403)) throw error;
       call.warn(`${name} may still be in the cluster (${messageOf(error)}): run this command again later`);
     };
-    const presence = await inspect(client, name).catch(carryOn);
-    if (!isAdded && !presence?.namespace) return call.say(`${name} is deleted already`);
+    const presence = client ? await inspect(client, name).catch(carryOn) : carryOn("no kubeconfig was found");
+    if (!isAdded && !presence?.namespace)
+      return call.say(`${name} is deleted${presence ? "" : " from the instance"} already`);
     describe(name, presence).forEach(call.say);
     if (!flags.yes) await confirm(`Delete ${name}?`);
 
-    const isErased = presence?.namespace && (await clear(call, client, presence.namespace, flags).catch(carryOn));
+    const isErased =
+      client && presence?.namespace && (await clear(call, client, presence.namespace, flags).catch(carryOn));
     await withInstance(call.instance, async (instance) => {
       checkDeletable(instance, name);
       const isKept = forget(instance, name, isErased === true);

@@ -119,6 +119,15 @@ describe("add", () => {
     expect(home.said()).toMatch(/service.yaml was replaced; what it held is in operations/);
   });
 
+  it("brings back the values of a truncated config.yaml, which no other command takes for the defaults", async () => {
+    const home = await stocked();
+    await configure(home.call, "main-db", set("storage=9Gi"));
+    home.write("home/config.yaml", "cloud: {internalDomain: home.test}");
+    await expect(update(home.call, "main-db", {})).rejects.toThrow("config.yaml has lost apps.main-db");
+    await add(home.call, "main-db", {});
+    expect(home.config()["main-db"].storage).toBe("9Gi");
+  });
+
   type Home = Awaited<ReturnType<typeof stocked>>;
   it.each<[string, (home: Home) => void, (home: Home) => Promise<void>, string]>([
     [

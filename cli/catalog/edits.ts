@@ -54,7 +54,14 @@ export function add(
     const template = await readTemplate(templateName, call.directory, present?.source);
     checkAppName(name);
     const given = nested(set);
-    const [app] = await compile(call, instance, [name], { template, given, requires, prefer, repair: true });
+    const [app] = await compile(call, instance, [name], {
+      template,
+      given,
+      requires,
+      prefer,
+      repair: true,
+      restore: true,
+    });
     if (app) unknownKeyWarnings(app.manifest.defaultConfig, given).forEach(call.warn);
     const changed = instance.save("add", name);
     call.say(
@@ -124,7 +131,7 @@ async function compile(
   change: Change = {},
 ): Promise<CompiledApp[]> {
   const compiler = new Compiler(instance, call.signal, (name) =>
-    names.includes(name) ? change : { prefer: change.prefer },
+    names.includes(name) ? change : { prefer: change.prefer, restore: change.restore },
   );
   const apps: CompiledApp[] = [];
   for (const name of names) apps.push(await compiler.compileWithDependents(name));

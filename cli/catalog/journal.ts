@@ -63,7 +63,8 @@ export function finishCommit(root: string): void {
 }
 
 function isUntouched(root: string, { path, before }: Write): boolean {
-  return !path.split("/").includes("..") && digestOf(readBytes(join(root, path))) === before;
+  // A journal could also arrive with a clone.
+  return !/(^|\/)(\.\.|\.git)(\/|$)/i.test(path) && digestOf(readBytes(join(root, path))) === before;
 }
 
 function replaceFile(path: string, text: string, secret = false): void {

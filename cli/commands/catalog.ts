@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
 import type { Leaf } from "#shared/catalog/paths.ts";
+import { Failure } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import { durationOption } from "#shared/service/flags.ts";
 import { counted } from "#shared/text.ts";
@@ -120,7 +121,10 @@ function addClusterCommands(command: AddCommand): void {
     .addOption(durationOption("--timeout", "how long to wait for the namespace to go", "30s"))
     .addOption(force())
     .action((name: string, flags: Flags<DeleteFlags>) =>
-      connected(flags, (call, client) => deleteApp(call, client, name, flags)),
+      connected(flags, (call, client) => deleteApp(call, client, name, flags)).catch((error: unknown) => {
+        const hasNoCluster = error instanceof Failure && error.message.startsWith("no kubeconfig was found");
+        return hasNoCluster ? deleteApp(invocation(flags), undefined, name, flags) : Promise.reject(error);
+      }),
     );
 }
 

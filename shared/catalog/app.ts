@@ -1,6 +1,8 @@
+import { z } from "zod";
 import type { App } from "../api/app.ts";
 import type { CatalogSource } from "../api/app-catalog.ts";
 import type { Catalog } from "../api/catalog.ts";
+import { freeForm } from "../api/fields.ts";
 import { Failure } from "../failure.ts";
 import { dig, hashOf, type JsonObject } from "../json.ts";
 import type { ObjectRef } from "../kube/object.ts";
@@ -14,7 +16,6 @@ import {
   type Manifest,
   manifestFile,
   type Requirement,
-  type SecretDefault,
   secretKeysOf,
 } from "./manifest.ts";
 import { buildObjects, secretOf } from "./objects.ts";
@@ -39,11 +40,20 @@ export interface Configured extends Surroundings {
 }
 
 /** How to fill the app's Secret when it is applied. It holds no secret value, so it can be recorded. */
-export interface Recipe {
-  own: SecretDefault[];
-  borrowed: { as: string; from: ObjectRef; key: string }[];
-  scope: JsonObject;
-}
+export type Recipe = z.infer<typeof recipeSchema>;
+
+const secretRef = z.object({
+  apiVersion: z.string(),
+  kind: z.string(),
+  namespace: z.string().optional(),
+  name: z.string(),
+});
+
+export const recipeSchema = z.object({
+  own: z.array(z.object({ key: z.string(), default: z.string().optional() })),
+  borrowed: z.array(z.object({ as: z.string(), from: secretRef, key: z.string() })),
+  scope: freeForm,
+});
 
 export function configureApp(app: App, around: Neighbourhood): Promise<Configured> {
   return configure(app, { around, done: new Map(), chain: [] });

@@ -31,7 +31,7 @@ describe("a manifest", () => {
 
   it.each([
     ["defaultConfig:\n  a: {{ .b }}", "m:2: a key is empty, a list or a map: quote it"],
-    ["", "m: the file: Invalid input"],
+    ["", "m is empty"],
     ["defaultSecrets: [password]", "defaultSecrets[0]: Invalid input"],
     ["defaultSecrets: [{key: a b}]", "defaultSecrets[0].key: must be letters"],
     ["defaultSecrets: [{key: a}, {key: a-b}, {key: a.b}]", "the secret keys a and a.b collide"],

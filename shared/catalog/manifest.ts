@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { JsonObject } from "../json.ts";
+import { isRecord, type JsonObject } from "../json.ts";
 import { invalid } from "../render/limits.ts";
 import { parseYamlValue } from "../yaml/parse.ts";
 
@@ -70,11 +70,11 @@ export function parseValues(text: string, name: string): unknown {
 }
 
 export function parseManifest(text: string, name: string): Manifest {
-  const parsed = schema.safeParse(parseValues(text, name));
+  const value = parseValues(text, name);
+  if (!isRecord(value)) throw invalid(`${name} is empty, or is not a map of fields`, "InvalidTemplate");
+  const parsed = schema.safeParse(value);
   if (!parsed.success) {
-    const faults = parsed.error.issues.map(
-      ({ path, message }) => `${z.core.toDotPath(path) || "the file"}: ${message}`,
-    );
+    const faults = parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path)}: ${message}`);
     throw invalid(`${name}: ${faults.join("; ")}`, "InvalidTemplate");
   }
   const { requires, defaultConfig, requiredSecrets, ...rest } = parsed.data;

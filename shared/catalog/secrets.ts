@@ -20,6 +20,12 @@ export function isDerived(secret: SecretDefault): boolean {
   return !isGenerated(secret) && Boolean(secret.default?.includes("{{"));
 }
 
+/** Those of the values that are to be kept, rather than derived or borrowed anew. */
+export function madeOnce(defaults: readonly SecretDefault[], values: SecretValues): SecretValues {
+  const keys = defaults.filter((secret) => !isDerived(secret)).map(({ key }) => key);
+  return Object.fromEntries(Object.entries(values).filter(([key, value]) => value && keys.includes(key)));
+}
+
 /** An app's own secrets, in order. A stored value always stands, so a caller leaves out those that are to follow. */
 export function resolveSecrets(
   defaults: readonly SecretDefault[],

@@ -3,6 +3,10 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSyn
 import { join } from "node:path";
 import { parse } from "yaml";
 import { type Secret, secretKind, secretValues } from "#shared/kube/kinds.ts";
+import { type DeleteFlags, deleteApp } from "../../cli/catalog/delete.ts";
+import { type DeployFlags, deploy, diff } from "../../cli/catalog/deploy.ts";
+import { add, type Invocation, update } from "../../cli/catalog/edits.ts";
+import { statusOf } from "../../cli/catalog/status.ts";
 import { app } from "./admission.ts";
 import { type ClusterAccess, inProject, cluster as shared } from "./index.ts";
 import { GitApp } from "./sync.ts";
@@ -43,30 +47,43 @@ export async function catalogHome(files: Record<string, string> = {}, cluster: C
   return { namespace, repo, install };
 }
 
-/** An instance folder beside a copy of the example catalog. Paths are from the folder that holds `home` and `catalog`. */
-export async function instanceFolder(cluster: ClusterAccess = shared) {
+/**
+ * An instance folder beside a copy of the example catalog. Paths are from the folder that holds `home` and `catalog`.
+ * Commands run in this process, at a tenth of the cost, and give what they printed; `holdfast` runs the real program.
+ */
+export function instanceFolder(cluster: ClusterAccess = shared) {
   const root = mkdtempSync(join(cluster.info.dir, "instance-"));
-  cpSync(templates, join(root, "catalog"), { recursive: true });
+  const [instance, directory] = [join(root, "home"), join(root, "catalog")];
   const read = (path: string) => readFileSync(join(root, path), "utf8");
   const write = (path: string, text: string) => writeFileSync(join(root, path), text);
-  const flags = ["--instance", join(root, "home"), "--directory", join(root, "catalog")];
-  const attempt = (words: string) => cluster.holdfast(["catalog", ...words.split(" "), ...flags]);
-  async function run(words: string) {
-    const { status, stdout, stderr } = await attempt(words);
-    if (status !== 0) throw new Error(`holdfast catalog ${words} exited with ${status}: ${stderr}`);
-    return stdout + stderr;
-  }
-  mkdirSync(join(root, "home"));
+  cpSync(templates, directory, { recursive: true });
+  mkdirSync(instance);
   write("home/config.yaml", "cloud:\n  internalDomain: home.test\n");
+
+  const { client } = cluster;
+  const quiet = { instance, directory, signal: new AbortController().signal, say() {}, warn() {} };
+  async function printedBy(command: (call: Invocation) => Promise<void>) {
+    const lines: string[] = [];
+    const say = (line: string) => void lines.push(line);
+    await command({ ...quiet, say, warn: say });
+    return lines.join("\n");
+  }
+  const flags = ["--instance", instance, "--directory", directory];
   return {
     root,
     flags,
     read,
     write,
-    attempt,
-    run,
     edit: (path: string, old: string, text: string) => write(path, read(path).replace(old, text)),
     yaml: (path: string) => parse(read(`home/${path}`)),
-    status: async (name: string) => JSON.parse((await attempt(`status ${name} -o json`)).stdout)[0],
+    holdfast: (words: string) => cluster.holdfast(["catalog", ...words.split(" "), ...flags]),
+    add: (template: string, name?: string) => add(quiet, template, { name }),
+    update: (name: string) => update(quiet, name, {}),
+    diff: () => diff(quiet, client, []),
+    status: async (name: string) => (await statusOf(quiet, client, [name]))[0],
+    deploy: (names: string[] = [], more: Partial<DeployFlags> = {}) =>
+      printedBy((call) => deploy(call, client, names, { timeout: 120_000, wait: true, namespaceWait: 100, ...more })),
+    delete: (name: string, more: Partial<DeleteFlags> = {}) =>
+      printedBy((call) => deleteApp(call, client, name, { yes: true, timeout: 120_000, ...more })),
   };
 }

@@ -27,7 +27,7 @@ export async function localDifference(client: KubeClient, manifest: KubeObject, 
   const resource = { ...manifest, metadata: { ...manifest.metadata, namespace, uid: live?.metadata.uid } };
   const policy = policyOf(resource);
 
-  const { objects, warnings } = await renderOffline(resource, offline);
+  const { objects, warnings } = await renderOffline(resource, { ...offline, comparedWith: client });
   for (const warning of warnings) warn(`${owner}: ${warning}`);
   const inventory = live ? await inventoryOf(client, live, objects) : [];
   const changes = await previewRender(client, objects, { ...policy, owner, namespace, inventory });

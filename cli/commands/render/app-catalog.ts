@@ -2,9 +2,15 @@ import { type App, appResource } from "#shared/api/app.ts";
 import { catalogResource } from "#shared/api/catalog.ts";
 import { parseResource } from "#shared/api/parse.ts";
 import type { Resource, ResourceDefinition } from "#shared/api/resource.ts";
-import { configureApp, renderConfigured } from "#shared/catalog/app.ts";
+import { type Configured, configureApp, recipeOf, renderConfigured, secretOfApp } from "#shared/catalog/app.ts";
+import type { ReadSecret } from "#shared/catalog/certificates.ts";
+import { fillSecrets } from "#shared/catalog/fill.ts";
 import { readPackage } from "#shared/catalog/package.ts";
+import { madeOnce, resolveSecrets } from "#shared/catalog/secrets.ts";
 import { Failure } from "#shared/failure.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import { ignoring } from "#shared/kube/errors.ts";
+import { type Secret, secretValues } from "#shared/kube/kinds.ts";
 import { groupKindOf } from "#shared/kube/object.ts";
 import { catalogRepository } from "#shared/policy/kinds/catalog.ts";
 import type { Rendered } from "#shared/render/rendered.ts";
@@ -43,8 +49,28 @@ export async function renderCatalogApp(app: App, offline: Offline): Promise<Rend
     },
   });
   const { objects, warnings } = await renderConfigured(configured, offline.signal);
+  if (offline.comparedWith) return withLiveSecrets({ objects, warnings }, configured, offline.comparedWith);
   return {
     objects,
     warnings: [...warnings, "the values of secrets and certificates are left empty until they are applied"],
   };
+}
+
+async function withLiveSecrets(
+  rendered: Rendered,
+  configured: Configured,
+  client: Pick<KubeClient, "get">,
+): Promise<Rendered> {
+  const read: ReadSecret = (ref) => client.get<Secret>(ref).catch(ignoring(403));
+  const secret = secretOfApp(configured.app);
+  const found = await read(secret);
+  const live = found ? secretValues(found) : {};
+  const { own, borrowed, scope } = recipeOf(configured);
+  const values = {
+    ...resolveSecrets(own, madeOnce(own, live), scope),
+    ...Object.fromEntries(borrowed.map(({ as }) => [as, live[as] ?? ""])),
+  };
+  const warnings = [...rendered.warnings];
+  const filling = { secret, values, defaults: own, read, warn: (message: string) => warnings.push(message) };
+  return { objects: await fillSecrets(rendered.objects, filling), warnings };
 }

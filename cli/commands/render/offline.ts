@@ -21,6 +21,8 @@ export interface Offline extends RenderFlags {
   /** Every object in the files: the resources, and the Contexts, Configs, Catalogs and Secrets that they use. */
   inputs: readonly KubeObject[];
   signal: AbortSignal;
+  /** For a diff: the cluster, whose secrets stand in for those that are only filled in when they are applied. */
+  comparedWith?: Pick<KubeClient, "get">;
 }
 
 /** Renders one kind with no cluster. It is given the manifest as written, and gives objects with their namespaces. */

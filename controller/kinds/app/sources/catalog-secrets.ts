@@ -1,11 +1,11 @@
 import type { App } from "#shared/api/app.ts";
 import { labels } from "#shared/api/names.ts";
-import { type Recipe, secretOfApp } from "#shared/catalog/app.ts";
+import { type Recipe, recipeSchema, secretOfApp } from "#shared/catalog/app.ts";
 import { certificateNamespace, type ReadSecret } from "#shared/catalog/certificates.ts";
 import { remainingClaims } from "#shared/catalog/claims.ts";
 import { fillSecrets } from "#shared/catalog/fill.ts";
 import { offThread } from "#shared/catalog/jobs.ts";
-import { isDerived, isGenerated, type SecretValues } from "#shared/catalog/secrets.ts";
+import { isGenerated, madeOnce, type SecretValues } from "#shared/catalog/secrets.ts";
 import { Failure } from "#shared/failure.ts";
 import { dig, hashOf, sameJson } from "#shared/json.ts";
 import type { Selection } from "#shared/kube/client.ts";
@@ -13,6 +13,7 @@ import { isApiError } from "#shared/kube/errors.ts";
 import { Informer } from "#shared/kube/informer.ts";
 import { namespaceKind, type Secret, secretKind, secretValues } from "#shared/kube/kinds.ts";
 import { idOf, type KubeObject, keyOf, nameOf, refOf } from "#shared/kube/object.ts";
+import { invalid } from "#shared/render/limits.ts";
 import type { Controller } from "../../../context.ts";
 import type { NewCondition, Pass } from "../../../pipeline/kind.ts";
 import type { Target } from "../../../sync/plan.ts";
@@ -54,7 +55,7 @@ export class CatalogSecrets {
     if (!standIn) return [...objects];
     this.#watch();
     const { [recipeAnnotation]: text = "", ...annotations } = standIn.metadata.annotations ?? {};
-    const recipe = JSON.parse(text) as Recipe;
+    const recipe = parseRecipe(text, standIn);
     const read: ReadSecret = (ref) => {
       pass.dependOn(secretTopic(keyOf(ref)));
       return client.get<Secret>(ref);
@@ -111,10 +112,7 @@ export class CatalogSecrets {
   ): Promise<SecretValues> {
     const record = await this.#openRecord(app, signal);
     const recorded = await record.read<SecretValues>(valuesPart);
-    const keys = defaults.filter((each) => !isDerived(each)).map(({ key }) => key);
-    const onceOnly = (values: SecretValues) =>
-      Object.fromEntries(Object.entries(values).filter(([key, value]) => value && keys.includes(key)));
-    const found = onceOnly(live ? secretValues(live) : {});
+    const found = madeOnce(defaults, live ? secretValues(live) : {});
     const overrides = live?.metadata.annotations?.[overrideAnnotation] === "true" ? found : {};
     const stored = { ...found, ...recorded, ...overrides };
     // With a record at hand, a key that it lacks is new to the template.
@@ -124,7 +122,7 @@ export class CatalogSecrets {
     const of = hashOf([defaults, scope, stored]);
     const last = this.#resolved.get(keyOf(app.metadata));
     const values = last?.of === of ? last.values : await offThread(signal, "resolveSecrets", defaults, stored, scope);
-    const kept = { ...stored, ...onceOnly(values) };
+    const kept = { ...stored, ...madeOnce(defaults, values) };
     if (!sameJson(kept, recorded)) await record.save({ [valuesPart]: kept });
     this.#resolved.set(keyOf(app.metadata), { of: hashOf([defaults, scope, kept]), values });
     return values;
@@ -158,6 +156,15 @@ export class CatalogSecrets {
       secrets.onChange(({ key }) => topics.announce(secretTopic(key)));
       void secrets.run(signal);
     }
+  }
+}
+
+/** Any source's Secret can bear the annotation, but a recipe gets no more than the App's identity may read. */
+function parseRecipe(text: string, secret: KubeObject): Recipe {
+  try {
+    return recipeSchema.parse(JSON.parse(text));
+  } catch {
+    throw invalid(`the annotation ${recipeAnnotation} of ${nameOf(refOf(secret))} is not ours: remove it`);
   }
 }
 
