@@ -197,7 +197,7 @@ describe.concurrent("roles", () => {
     expect(await shop.values()).toEqual({});
   });
 
-  it("are reported when they form a cycle", async ({ expect }) => {
+  it("are reported when they form a cycle", async () => {
     const ns = await cluster.namespace();
     const a = await deploy({ roles: [`${ns}-a`], dependencies: [`${ns}-b`] }, {}, ns, "a");
     const b = await deploy({ roles: [`${ns}-b`] }, { dependencies: [`${ns}-a`] }, ns, "b");

@@ -21,6 +21,7 @@ export type ImageRedirect = z.infer<typeof imageRedirect>;
 const failureStrategy = z.object({
   name: z.string().min(1).describe("The name by which modules choose it."),
   strategy: freeForm.optional().describe("install and upgrade settings, in the shape of a HelmRelease spec."),
+  values: freeForm.optional().describe("An older name for strategy."),
 });
 
 const spec = z.object({

@@ -1,5 +1,6 @@
 import { lookup } from "node:dns/promises";
 import { Failure } from "../failure.ts";
+import { Lanes } from "../lanes.ts";
 import { WorkerPool } from "../offload.ts";
 import type { Evaluation, EvaluationInput, Trace } from "./evaluate.ts";
 
@@ -20,6 +21,8 @@ export type Outcome = { trace: Trace } & (
 const timeoutMs = 30_000;
 const mostLookups = 32;
 const workers = new WorkerPool<Task, Outcome>("evaluate", import.meta.url);
+/** A namespace gets one thread at a time, so that its slow packages leave the other to everybody else. */
+const turns = new Lanes(1);
 
 /** `evaluate` on another thread, with a deadline. Templates cannot wait, so each host they ask for costs another run. */
 export async function evaluateApart(
@@ -28,7 +31,9 @@ export async function evaluateApart(
 ): Promise<Evaluation> {
   const addresses: Task["addresses"] = allowDNSLookups ? new Map() : undefined;
   for (;;) {
-    const outcome = await workers.run({ ...input, addresses }, { what: "rendering the package", signal, timeoutMs });
+    const outcome = await turns.run(input.release.metadata.namespace ?? "", signal, () =>
+      workers.run({ ...input, addresses }, { what: "rendering the package", signal, timeoutMs }),
+    );
     Object.assign(trace, outcome.trace);
     if ("evaluation" in outcome) return outcome.evaluation;
     const { unresolved, reason, message } = outcome;

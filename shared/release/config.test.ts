@@ -40,7 +40,7 @@ describe("Configs", () => {
     [{ defaultOnFailureStrategy: "pray" }, "there is no strategy 'pray'"],
     [{ specPatch: { maxHistory: 3 } }, "spec.specPatch.maxHistory: Holdfast does not support"],
     [
-      { onFailureStrategies: [{ name: "x", strategy: { install: { timeout: "soon" } } }] },
+      { onFailureStrategies: [{ name: "x", values: { install: { timeout: "soon" } } }] },
       "strategy.install.timeout: must be",
     ],
     [

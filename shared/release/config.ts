@@ -3,6 +3,7 @@ import type { CrossNamespaceReference } from "../api/fields.ts";
 import { parseDuration } from "../duration.ts";
 import { Failure } from "../failure.ts";
 import type { JsonObject } from "../json.ts";
+import { merge } from "./merge.ts";
 import { patchFaults } from "./patch.ts";
 import { pullFaults } from "./redirect.ts";
 
@@ -32,6 +33,10 @@ const stockStrategies = [
   { name: "updateOnFailure", strategy: always({ strategy: { name: "RetryOnFailure", retryInterval: "1m0s" } }) },
 ];
 
+function strategiesOf({ onFailureStrategies = [] }: ConfigSpec): Settings["onFailureStrategies"] {
+  return onFailureStrategies.map(({ name, values, strategy }) => ({ name, strategy: merge(values, strategy) }));
+}
+
 function inNameOrder(configs: readonly Config[]): Config[] {
   return configs.toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
 }
@@ -44,8 +49,8 @@ export function combineConfigs(configs: readonly Config[]): Settings {
   const last = <T>(pick: (spec: ConfigSpec) => T | undefined) => specs.map(pick).findLast(Boolean);
   const lastDuration = (pick: (spec: ConfigSpec) => string | undefined) =>
     specs.map(pick).findLast((text) => text !== undefined && parseDuration(text) > 0);
-  const strategies = [...stockStrategies, ...all((spec) => spec.onFailureStrategies)];
-  const byName = new Map(strategies.map(({ name, strategy = {} }) => [name, { name, strategy }]));
+  const strategies = [...stockStrategies, ...specs.flatMap(strategiesOf)];
+  const byName = new Map(strategies.map((strategy) => [strategy.name, strategy]));
   return {
     clusterRoles: [...new Set(all((spec) => spec.clusterRoles))].sort(),
     defaultContexts: ordered.flatMap(({ spec, metadata }) =>
@@ -91,10 +96,11 @@ export function trustedSettings(configs: readonly Config[]): Settings {
   return combineConfigs(configs);
 }
 
-function ownFaults({ specPatch = {}, onFailureStrategies = [], packageRedirects = [] }: ConfigSpec): string[] {
+function ownFaults(spec: ConfigSpec): string[] {
+  const { specPatch = {}, packageRedirects = [] } = spec;
   return [
     ...patchFaults(specPatch, "spec.specPatch"),
-    ...onFailureStrategies.flatMap(({ strategy = {} }, index) =>
+    ...strategiesOf(spec).flatMap(({ strategy }, index) =>
       patchFaults(strategy, `spec.onFailureStrategies[${index}].strategy`),
     ),
     ...packageRedirects.flatMap((redirect, index) => {

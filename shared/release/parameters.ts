@@ -1,5 +1,6 @@
 import { Failure, messageOf } from "../failure.ts";
 import { isRecord, type JsonObject } from "../json.ts";
+import { KiB } from "../size.ts";
 import { Fields, parseField } from "./fields.ts";
 import { releaseDialect } from "./functions.ts";
 
@@ -26,7 +27,9 @@ export function parameterFaults(parameters: unknown): string[] {
     }
     return "";
   };
-  if (typeof parameters === "string" && !parameters.includes("{{")) attempt(() => renderParameters(parameters, {}));
+  // Longer YAML would hold up other admissions, and is left to the controller.
+  const isShortYaml = typeof parameters === "string" && parameters.length <= 64 * KiB && !parameters.includes("{{");
+  if (isShortYaml) attempt(() => renderParameters(parameters, {}));
   mapTemplates(parameters, "parameters", (text, path) => attempt(() => parseField(path, text, scope)));
   return faults;
 }

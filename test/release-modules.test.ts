@@ -1,0 +1,182 @@
+import { describe, it } from "vitest";
+import { crdKind } from "#shared/kube/kinds.ts";
+import { cluster, eventually, simulateAnnotation } from "./support/index.ts";
+import { echoChart } from "./support/packages.ts";
+import { deploy, newRelease, useRegistry } from "./support/release.ts";
+import { configMap, deployment, job, widgetCrd } from "./support/sync.ts";
+
+useRegistry();
+const { client } = cluster;
+
+const holding = (...objects: object[]) => ({ objects });
+const only = (module: object) => ({ modules: [{ name: "noname", ...module }] });
+const patch = (module: string, specPatch: object) => ({ moduleOverrides: [{ module, specPatch }] });
+
+describe.concurrent("modules", () => {
+  it("go in dependsOn order, and are deleted in reverse", async ({ expect }) => {
+    const secret = {
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { name: "login" },
+      stringData: { password: "made by db" },
+    };
+    const valuesFrom = [{ kind: "Secret", name: "login", valuesKey: "password", targetPath: "db.password" }];
+    const lingering = configMap("lingering", {}, { finalizers: ["example.com/hold"] });
+    const shop = await deploy({
+      modules: [
+        { name: "web", dependsOn: ["db"], values: holding(lingering), specPatch: { valuesFrom } },
+        { name: "db", values: holding(secret, job("init", "task:keep-running")) },
+      ],
+    });
+    const pod = await eventually(
+      async () => (await client.list({ apiVersion: "v1", kind: "Pod" }, shop.ref))[0] ?? false,
+    );
+    expect(await shop.phase("WAIT_HREL")).toMatchObject({ readyReleases: "0/2" });
+    expect(await shop.values("web")).toBeUndefined();
+    await shop.edit("Pod", pod.metadata.name, { metadata: { annotations: { [simulateAnnotation]: "fine" } } });
+    expect(await shop.phase("READY")).toMatchObject({ readyReleases: "2/2" });
+    expect(await shop.values("web")).toEqual({ db: { password: "made by db" } });
+
+    await client.delete(shop.ref);
+    await shop.phase("DELETING", "lingering");
+    expect([await shop.values("web"), await shop.values("db")]).toEqual([undefined, {}]);
+    await shop.edit("ConfigMap", "lingering", { metadata: { finalizers: null } });
+    await expect.poll(() => shop.read()).toBeUndefined();
+    expect(await shop.values("db")).toBeUndefined();
+  });
+
+  it("are pruned when disabled, and repaired when they drift", async ({ expect }) => {
+    const schema = { parameters: { properties: { b: { type: "boolean", default: true } } } };
+    const shop = await deploy({ schema, modules: [{ name: "a" }, { name: "b", enabled: "{{ .Parameters.b }}" }] });
+    await shop.phase("READY");
+    await shop.patch({ parameters: { b: false } });
+    expect(Object.keys((await shop.phase("READY")).helmReleaseStates)).toEqual(["a"]);
+    expect(await shop.values("b")).toBeUndefined();
+    await shop.edit("ConfigMap", "shop-a", { data: { values: '"edited"' } });
+    await expect.poll(() => shop.values("a")).toEqual({});
+  });
+
+  it("go to a target namespace, which is made only when that is asked for", async ({ expect }) => {
+    const shop = await newRelease();
+    const targetNamespace = `${shop.namespace}-target`;
+    await shop.push();
+    await shop.create({ targetNamespace });
+    await shop.phase("WAIT_HREL", targetNamespace);
+    await shop.patch({ createNamespace: true });
+    expect(await shop.phase("READY")).toMatchObject({ namespaces: [targetNamespace] });
+  });
+
+  it("name the module whose chart does not render", async ({ expect }) => {
+    const shop = await newRelease();
+    await shop.push({ modules: [{ name: "web" }] }, echoChart("bad", { "templates/bad.yaml": '{{ fail "no good" }}' }));
+    await shop.create();
+    expect((await shop.phase("WAIT_HREL", "no good")).message).toMatch(/^module 'web': helm failed/);
+  });
+
+  it("can wait for a module of another Release", async () => {
+    const shop = await deploy({}, patch("noname", { dependsOn: [{ name: "my-db-main" }] }));
+    await shop.phase("WAIT_DEPS", "my-db-main");
+    await deploy({ modules: [{ name: "main" }] }, {}, shop.namespace, "my-db");
+    await shop.phase("READY");
+  });
+});
+
+describe.concurrent("failure strategies", () => {
+  const stuck = (image = "web:never-ready") => only({ values: holding(deployment("web", image)), timeout: "1s" });
+  const failed = (status: any) => status.helmReleaseStates?.noname?.ready === "False";
+  const imageOf = async (shop: any) => (await shop.object("Deployment", "web"))?.spec.template.spec.containers[0].image;
+
+  it("stopOnFailure tries once, and leaves what it made", async ({ expect }) => {
+    const shop = await deploy(stuck(), { modulesOverrides: [{ module: "noname", strategy: "stopOnFailure" }] });
+    const { status } = await shop.until(failed);
+    expect(status).toMatchObject({
+      phase: "WAIT_HREL",
+      conditions: expect.arrayContaining([expect.objectContaining({ type: "Stalled" })]),
+    });
+    expect(await imageOf(shop)).toBe("web:never-ready");
+  });
+
+  it("updateOnFailure, the default, leaves what it made and tries again", async ({ expect }) => {
+    const hook = job("check", "task:failing", { annotations: { "helm.sh/hook": "post-install,post-upgrade" } });
+    const often = { strategy: { name: "RetryOnFailure", retryInterval: "1s" } };
+    const shop = await deploy(only({ values: holding(hook) }), patch("noname", { install: often, upgrade: often }));
+    await shop.until(failed);
+    const { uid } = (await shop.object("ConfigMap", "shop")).metadata;
+    const hooks = new Set();
+    await eventually(async () => hooks.add((await shop.object("Job", "check"))?.metadata.uid).size > 2);
+    expect((await shop.object("ConfigMap", "shop")).metadata.uid).toBe(uid);
+    await shop.delete();
+  });
+
+  it("reinstallOnFailure removes a failed install, and rolls a failed upgrade back", async () => {
+    const shop = await deploy(stuck(), {
+      moduleOverrides: [{ module: "noname", onFailureStrategy: "reinstallOnFailure" }],
+    });
+    await eventually(async () => failed((await shop.read()).status ?? {}) && !(await imageOf(shop)));
+    await shop.push(only({ values: holding(deployment("web", "web:1")) }));
+    await shop.refresh();
+    await shop.phase("READY");
+    await shop.push(stuck());
+    await shop.refresh();
+    await eventually(async () => failed((await shop.read()).status) && (await imageOf(shop)) === "web:1");
+    await shop.delete();
+  });
+});
+
+describe.concurrent("a specPatch", () => {
+  it("turns off hooks and waiting, and suspends one module", async ({ expect }) => {
+    const hook = job("check", "task:failing", { annotations: { "helm.sh/hook": "pre-install" } });
+    const modules = (v: number) => [
+      { name: "a", values: { v, objects: [hook, deployment("web", "web:never-ready")] } },
+      { name: "b", values: { v } },
+    ];
+    const skip = { disableHooks: true, disableWait: true };
+    const a = { module: "a", specPatch: { install: skip, upgrade: skip } };
+    const shop = await deploy({ modules: modules(1) }, { moduleOverrides: [a] });
+    await shop.phase("READY");
+    expect(await shop.object("Job", "check")).toBeUndefined();
+    await shop.push({ tag: "2", modules: modules(2) });
+    await shop.patch({ package: { tag: "2" }, moduleOverrides: [a, { module: "b", specPatch: { suspend: true } }] });
+    await shop.phase("READY");
+    expect([await shop.values("a"), await shop.values("b")]).toEqual([{ v: 2 }, { v: 1 }]);
+  });
+
+  it("reports drift without repairing it, or leaves single fields alone", async ({ expect }) => {
+    const ignore = [{ paths: ["/data/free"], target: { kind: "ConfigMap" } }];
+    const shop = await deploy({
+      modules: [
+        { name: "a", specPatch: { driftDetection: { mode: "warn" } } },
+        {
+          name: "b",
+          specPatch: { driftDetection: { ignore } },
+          values: holding(configMap("b", { free: "1", held: "1" })),
+        },
+      ],
+    });
+    await shop.phase("READY");
+    await shop.edit("ConfigMap", "shop-a", { data: { values: '"edited"' } });
+    await shop.edit("ConfigMap", "b", { data: { free: "2", held: "2" } });
+    await expect.poll(async () => (await shop.object("ConfigMap", "b")).data).toEqual({ free: "2", held: "1" });
+    await shop.until((status) => status.syncStatus === "OutOfSync" && status.phase === "READY");
+    expect(await shop.values("a")).toBe("edited");
+  });
+
+  it("decides whether an upgrade touches crds/", async ({ expect }) => {
+    const shop = await newRelease();
+    const chart = (field: string) =>
+      echoChart("widgets", {
+        "crds/widget.yaml": JSON.stringify(widgetCrd(shop.namespace, { [field]: { type: "string" } })),
+      });
+    const crd = async () =>
+      JSON.stringify((await client.get({ ...crdKind, name: widgetCrd(shop.namespace).metadata.name }))?.spec);
+    await shop.push({}, chart("first"));
+    await (await shop.create()).phase("READY");
+    await shop.push({ tag: "2" }, chart("second"));
+    await shop.patch({ package: { tag: "2" } });
+    await shop.phase("READY");
+    expect(await crd()).toContain("first");
+    await shop.patch(patch("noname", { upgrade: { crds: "CreateReplace" } }));
+    await shop.phase("READY");
+    expect(await crd()).toContain("second");
+  });
+});
