@@ -21,7 +21,7 @@ export default defineConfig({
         test: {
           name: "integration",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/e2e/**", "test/package/**"],
+          exclude: ["test/e2e/**", "test/package/**", "test/faults/**"],
           globalSetup: "test/support/setup-cluster.ts",
           testTimeout: 180_000,
           hookTimeout,

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { promisify } from "node:util";
-import { gunzip, gzip } from "node:zlib";
+import { gunzip, gunzipSync, gzip, gzipSync } from "node:zlib";
 import { labels } from "#shared/api/names.ts";
 import { Failure } from "#shared/failure.ts";
 import { sameJson } from "#shared/json.ts";
@@ -14,6 +14,10 @@ const format = 1;
 const chunkBytes = 768 * 1024;
 const inlinePartBytes = 32 * 1024;
 const inlineTotalBytes = 256 * 1024;
+
+/** Below this, handing the work to a thread costs more than doing it. */
+const mainThreadBytes = 64 * 1024;
+const smallGzip = { level: 1, memLevel: 4, chunkSize: 4096 };
 
 const nameAnnotation = "holdfast.dev/record-of";
 const boundAnnotation = "holdfast.dev/bound-to";
@@ -172,8 +176,9 @@ function bytesOf(secret: Secret | undefined, key: string): Buffer {
 }
 
 async function pack(value: unknown): Promise<Buffer> {
-  const packed = await promisify(gzip)(JSON.stringify(value));
-  // What gzip returns is a view of a 16 KiB buffer, which a cached part would keep alive.
+  const text = JSON.stringify(value);
+  const packed = text.length < mainThreadBytes ? gzipSync(text, smallGzip) : await promisify(gzip)(text);
+  // What gzip returns is a view of a larger buffer, which a cached part would keep alive.
   const bytes = Buffer.allocUnsafeSlow(packed.length);
   packed.copy(bytes);
   return bytes;
@@ -181,8 +186,10 @@ async function pack(value: unknown): Promise<Buffer> {
 
 /** A part that is missing or garbled reads as lost. */
 async function unpack<T>(bytes: Buffer | undefined): Promise<T | undefined> {
+  if (!bytes) return undefined;
   try {
-    return bytes && (JSON.parse((await promisify(gunzip)(bytes)).toString()) as T);
+    const text = bytes.length < mainThreadBytes / 8 ? gunzipSync(bytes, smallGzip) : await promisify(gunzip)(bytes);
+    return JSON.parse(text.toString()) as T;
   } catch {
     return undefined;
   }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { Option } from "commander";
 import { command, countFlag } from "#shared/service/flags.ts";
@@ -42,6 +43,7 @@ console.log(
   `${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
 );
 await bundle();
+if (flags.dir && existsSync(flags.dir)) throw new Error(`${flags.dir} exists: name a new folder`);
 // The API server would otherwise start a new audit log at 100 MB.
 const cluster = await LocalCluster.start({
   dir: flags.dir,

@@ -6,6 +6,7 @@ import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
+import { pause } from "#shared/async.ts";
 import { messageOf } from "#shared/failure.ts";
 import type { Pki } from "./pki.ts";
 
@@ -21,6 +22,8 @@ export interface GitHost {
 export interface Serving {
   credentials?: { username: string; password: string };
   down?: boolean;
+  /** Says nothing until this is lifted. */
+  hung?: boolean;
 }
 
 /** The real `git http-backend` behind a small CGI gateway. */
@@ -58,9 +61,10 @@ async function answer(root: string, request: IncomingMessage, response: ServerRe
     ));
   if (!exists) return response.writeHead(404).end();
 
-  const { credentials, down }: Serving = JSON.parse(
-    await readFile(join(dir, "serving.json"), "utf8").catch(() => "{}"),
-  );
+  const serving = async (): Promise<Serving> =>
+    JSON.parse(await readFile(join(dir, "serving.json"), "utf8").catch(() => "{}"));
+  while ((await serving()).hung && !response.destroyed) await pause(100);
+  const { credentials, down } = await serving();
   if (down) return response.writeHead(503).end();
   const expected =
     credentials && `Basic ${Buffer.from(`${credentials.username}:${credentials.password}`).toString("base64")}`;

@@ -6,8 +6,8 @@ import { kubeconfigFor } from "../../hack/cluster/kubeconfig.ts";
 import type { ClusterAccess } from "./index.ts";
 import { serve } from "./registry.ts";
 
-/** `lost` lets the request take effect and loses the answer. `gone` ends a watch as compaction does. */
-export type Fault = "throttled" | "error" | "reset" | "silent" | "lost" | "gone";
+/** `lost` and `unanswered` let the request take effect, then reset or say nothing. `gone` ends a watch as compaction does. */
+export type Fault = "throttled" | "error" | "reset" | "silent" | "lost" | "unanswered" | "gone";
 
 export interface Seen {
   method: string;
@@ -20,11 +20,11 @@ export async function apiProxy({ info }: ClusterAccess, token: string) {
   const watches = new Set<ServerResponse>();
   const state = { decide: (_: Seen): Fault | undefined | Promise<Fault | undefined> => undefined };
 
-  function forward(incoming: IncomingMessage, response: ServerResponse, lose: boolean) {
+  function forward(incoming: IncomingMessage, response: ServerResponse, fault: Fault | undefined) {
     const { method, headers, url } = incoming;
     const onward = request(`${info.server.url}${url}`, { method, headers, agent }, (answer) => {
       answer.on("error", () => response.destroy());
-      if (lose) return answer.resume().on("end", () => response.destroy());
+      if (fault) return answer.resume().on("end", () => fault === "lost" && response.destroy());
       response.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
       return answer.pipe(response);
     });
@@ -40,7 +40,7 @@ export async function apiProxy({ info }: ClusterAccess, token: string) {
       else if (fault === "error") response.writeHead(500).end('{"kind":"Status","code":500,"message":"etcd stumbled"}');
       else if (fault === "gone") response.end('{"type":"ERROR","object":{"kind":"Status","code":410}}\n');
       else if (fault === "reset") response.destroy();
-      else if (fault !== "silent") forward(incoming, response, fault === "lost");
+      else if (fault !== "silent") forward(incoming, response, fault);
     },
     { pki: info.pki },
   );

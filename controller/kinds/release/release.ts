@@ -16,9 +16,11 @@ import { Roles } from "./roles.ts";
 import { type Findings, releaseStatus } from "./status.ts";
 
 interface ReleasePlan extends Plan {
-  /** The shortest of the modules' intervals. */
-  moduleIntervalMs: number;
+  /** The shortest of the modules' intervals, or less while the registry is away. */
+  goodForMs: number;
 }
+
+const outageRetryMs = 10_000;
 
 export function releaseKind(controller: Controller, contexts: Contexts): Kind<Release, ReleasePlan> {
   const { policies, flags } = controller;
@@ -53,8 +55,9 @@ export function releaseKind(controller: Controller, contexts: Contexts): Kind<Re
     const planned = modules.map((module) =>
       planModule(release, module, chartOf(artifact.charts, module.name), request),
     );
-    const moduleIntervalMs = Math.min(...modules.map((module) => parseDuration(module.spec.interval)));
-    return { revision, memo, moduleIntervalMs, modules: await Promise.all(planned) };
+    const intervals = modules.map((module) => parseDuration(module.spec.interval));
+    const goodForMs = Math.min(...intervals, outage ? outageRetryMs : Infinity);
+    return { revision, memo, goodForMs, modules: await Promise.all(planned) };
   }
 
   async function resolve(release: Release, request: ResolveRequest): Promise<ReleasePlan> {
@@ -87,10 +90,7 @@ export function releaseKind(controller: Controller, contexts: Contexts): Kind<Re
     intervalMs({ spec }, last) {
       const { packageRedirects, defaultPackageInterval } = policies.settings;
       const { interval = "0s" } = redirectPackage(spec.package, packageRedirects, flags).pull;
-      return Math.min(
-        parseDuration(interval) || parseDuration(defaultPackageInterval),
-        last?.moduleIntervalMs ?? Infinity,
-      );
+      return Math.min(parseDuration(interval) || parseDuration(defaultPackageInterval), last?.goodForMs ?? Infinity);
     },
     status: (release, report) => releaseStatus(release, report, findings.get(keyOf(release.metadata))),
     deletionStatus: (message) => ({ phase: "DELETING", message }),
