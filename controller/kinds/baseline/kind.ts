@@ -3,11 +3,11 @@ import { Failure } from "#shared/failure.ts";
 import { hashOf } from "#shared/json.ts";
 import type { BaselineFlags } from "#shared/render/baseline/flags.ts";
 import { objectsOf } from "#shared/render/baseline/objects.ts";
+import { type Placed, place } from "#shared/render/baseline/placement.ts";
 import { resolveServices } from "#shared/render/baseline/services.ts";
 import type { Kind, ResolveRequest } from "../../pipeline/kind.ts";
 import type { GitCache } from "../../source/git/cache.ts";
 import { fixedModule, fixedShapePolicy } from "../fixed-shape.ts";
-import { place, recheckMs } from "./shared.ts";
 import { inStage, pollMs, readSource } from "./source.ts";
 import { type BaselinePlan, statusOf } from "./status.ts";
 
@@ -22,9 +22,7 @@ export function baselineKind({ git, flags }: { git: GitCache; flags: BaselineFla
       resolveServices(memo?.derived, inline),
     );
     const placed = await Promise.all(services.map((service) => place(baseline, service, request.client)));
-    const objects = placed.flatMap(({ service, placement }) =>
-      objectsOf(baseline, service, placement, flags.clusterDomain),
-    );
+    const objects = placed.flatMap((one) => objectsOf(baseline, one, flags.clusterDomain));
     return {
       revision: memo?.commit ?? hashOf(services).slice(0, 12),
       modules: [fixedModule("services", baseline.metadata.namespace ?? "", objects)],
@@ -40,4 +38,10 @@ export function baselineKind({ git, flags }: { git: GitCache; flags: BaselineFla
 function intervalMs(baseline: Baseline, plan: BaselinePlan | undefined): number | undefined {
   const intervals = [pollMs(baseline), recheckMs(plan?.placed ?? [])].filter((ms) => ms !== undefined);
   return intervals.length > 0 ? Math.min(...intervals) : undefined;
+}
+
+/** Other people's Services are not watched, so we look again: soon while one is missing, and now and then otherwise. */
+function recheckMs(placed: readonly Placed[]): number | undefined {
+  if (placed.some(({ missing }) => missing)) return 5000;
+  return placed.some(({ placement }) => placement !== "run") ? 60_000 : undefined;
 }

@@ -1,7 +1,7 @@
 import type { Baseline, BaselineStatus } from "#shared/api/baseline.ts";
+import type { Placed } from "#shared/render/baseline/placement.ts";
 import type { KindStatus, NewCondition, Report } from "../../pipeline/kind.ts";
 import type { Plan } from "../../sync/plan.ts";
-import type { Placed } from "./shared.ts";
 import type { Reading } from "./source.ts";
 
 export interface BaselinePlan extends Plan {

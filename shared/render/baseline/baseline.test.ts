@@ -7,7 +7,8 @@ import { parseYamlValue } from "../../yaml/parse.ts";
 import { toYamlStream } from "../../yaml/write.ts";
 import { Tree } from "../tree.ts";
 import { servicesFromObjects } from "./from-objects.ts";
-import { objectsOf, placementOf } from "./objects.ts";
+import { objectsOf } from "./objects.ts";
+import { placementOf } from "./placement.ts";
 import { resolveServices } from "./services.ts";
 import { planSource } from "./source.ts";
 
@@ -222,7 +223,13 @@ describe("services become objects", () => {
     const service = flow(
       "name: db, image: db, readinessProbe: {disabled: true}, mounts: [{path: /tmp}, {path: /etc/k, secret: {name: s, key: k}}]",
     );
-    const pod: any = dig(objectsOf(original, service, "run", "cluster.local"), 0, "spec", "template", "spec");
+    const pod: any = dig(
+      objectsOf(original, { service, placement: "run" }, "cluster.local"),
+      0,
+      "spec",
+      "template",
+      "spec",
+    );
     const [scratch, secret] = pod.volumes.map(({ name }: any) => name);
     expect(pod.containers).toEqual([
       {
@@ -242,7 +249,7 @@ describe("services become objects", () => {
   });
 
   it("makes an alias of the original's Service", () => {
-    expect(objectsOf(preview, { name: "db" }, "alias", "k8s.example")).toMatchObject([
+    expect(objectsOf(preview, { service: { name: "db" }, placement: "alias" }, "k8s.example")).toMatchObject([
       { kind: "Service", spec: { type: "ExternalName", externalName: "db.staging.svc.k8s.example" } },
     ]);
   });

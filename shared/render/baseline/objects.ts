@@ -4,36 +4,9 @@ import type { KubeObject } from "../../kube/object.ts";
 import { buildAlias, buildWorkload } from "../workload/build.ts";
 import { serviceName, withHash } from "../workload/text.ts";
 import type { Mount, Port, Workload } from "../workload/workload.ts";
+import type { Placed } from "./placement.ts";
 
-/** Who provides a service. Only a shared one is anything but `run`. */
-export type Placement =
-  /** A Deployment and a Service of this Baseline. */
-  | "run"
-  /** A name for the Service in the original's namespace. */
-  | "alias"
-  /** Somebody else's Service in this namespace. */
-  | "borrowed"
-  /** Nobody: it must not run here, and no one else runs it. */
-  | "missing";
-
-export function placementOf({ spec }: Baseline, service: BaselineService, runByOthers: boolean): Placement {
-  if (!service.shared) return "run";
-  if (runByOthers) return "borrowed";
-  if (spec.previewOf) return "alias";
-  return service.persistent || !service.image ? "missing" : "run";
-}
-
-export function missingNotice({ metadata: { namespace } }: Baseline, { name, persistent }: BaselineService): string {
-  const why = persistent ? "declares a persistent claim, so it is never run on scratch storage" : "has no image";
-  return `the Service ${namespace}/${name} is missing: the service is shared and ${why}; run it there yourself`;
-}
-
-export function objectsOf(
-  baseline: Baseline,
-  service: BaselineService,
-  placement: Placement,
-  clusterDomain: string,
-): KubeObject[] {
+export function objectsOf(baseline: Baseline, { service, placement }: Placed, clusterDomain: string): KubeObject[] {
   const workload = workloadOf(baseline, service);
   if (placement === "run") return buildWorkload(workload);
   const original = `${service.name}.${baseline.spec.previewOf?.namespace}.svc.${clusterDomain}`;
@@ -41,18 +14,10 @@ export function objectsOf(
 }
 
 function workloadOf({ metadata, spec }: Baseline, service: BaselineService): Workload {
-  const { name, image = "", command, args, workingDir, env, envFrom, resources, runAsUser, runAsGroup } = service;
   return {
-    name,
-    image,
-    command,
-    args,
-    workingDir,
-    env,
-    envFrom,
-    resources,
-    runAsUser,
-    runAsGroup,
+    // The fields that describe the container have the same names and shapes in both.
+    ...service,
+    image: service.image ?? "",
     namespace: metadata.namespace ?? "default",
     labels: { "app.kubernetes.io/part-of": spec.application, "nezal.dev/application": spec.application },
     pullSecrets: service.imagePullSecrets?.map((secret) => secret.name),

@@ -1,0 +1,56 @@
+import type { Baseline } from "../../api/baseline.ts";
+import type { BaselineService } from "../../api/baseline-service.ts";
+import { annotations } from "../../api/names.ts";
+import type { KubeClient } from "../../kube/client.ts";
+import { serviceKind } from "../../kube/kinds.ts";
+import { nameOf, refOf } from "../../kube/object.ts";
+
+/** Who provides a service. Only a shared one is anything but `run`. */
+export type Placement =
+  /** A Deployment and a Service of this Baseline. */
+  | "run"
+  /** A name for the Service in the original's namespace. */
+  | "alias"
+  /** Somebody else's Service in this namespace. */
+  | "borrowed"
+  /** Nobody: it must not run here, and no one else runs it. */
+  | "missing";
+
+export interface Placed {
+  service: BaselineService;
+  placement: Placement;
+  /** Why nothing answers under its name, if nothing does. */
+  missing?: string;
+}
+
+export function placementOf({ spec }: Baseline, service: BaselineService, runByOthers: boolean): Placement {
+  if (!service.shared) return "run";
+  if (runByOthers) return "borrowed";
+  if (spec.previewOf) return "alias";
+  return service.persistent || !service.image ? "missing" : "run";
+}
+
+/** Finds out who provides a service. With no cluster to ask, nobody else is taken to run it here. */
+export async function place(
+  baseline: Baseline,
+  service: BaselineService,
+  cluster?: Pick<KubeClient, "get">,
+): Promise<Placed> {
+  const { name, shared, persistent } = service;
+  const [here, original] = [baseline.metadata.namespace, baseline.spec.previewOf?.namespace];
+  const live = shared ? await cluster?.get({ ...serviceKind, namespace: here, name }) : undefined;
+  const isOthers = live !== undefined && live.metadata.annotations?.[annotations.owner] !== nameOf(refOf(baseline));
+  const placed = { service, placement: placementOf(baseline, service, isOthers) };
+  if (placed.placement === "missing") {
+    const why = persistent ? "declares a persistent claim, so it is never run on scratch storage" : "has no image";
+    return {
+      ...placed,
+      missing: `the Service ${here}/${name} is missing: the service is shared and ${why}; run it there yourself`,
+    };
+  }
+  const dangles =
+    placed.placement === "alias" && cluster && !(await cluster.get({ ...serviceKind, namespace: original, name }));
+  return dangles
+    ? { ...placed, missing: `the Service ${original}/${name}, which this preview shares, is missing` }
+    : placed;
+}
