@@ -36,7 +36,7 @@ describe.concurrent("an App's repository", () => {
   it.skipIf(!existsSync(sshd))("is read over SSH", async ({ expect, onTestFinished }) => {
     const [namespace, repo] = await Promise.all([cluster.namespace(), cluster.repo({ "a.yaml": configMap("a") })]);
     const ssh = await serveSsh(join(cluster.info.dir, namespace));
-    onTestFinished(async () => void (await ssh.stop()));
+    onTestFinished(ssh.stop);
     const { keys, knownHosts, passphrase } = ssh;
     await cluster.client.apply(
       secret(namespace, { "ssh-privatekey": keys.locked, known_hosts: knownHosts, passphrase }),
@@ -137,7 +137,7 @@ spec:
     const levels = async () =>
       (await cluster.client.list<any>({ apiVersion: "v1", kind: "ConfigMap" }, { namespace: shop.namespace }))
         .flatMap(({ data }) => data.level ?? [])
-        .sort();
+        .sort((a, b) => a.localeCompare(b));
     await shop.ready();
     expect((await shop.object("Deployment", "a-web")).spec).toMatchObject({
       replicas: 2,

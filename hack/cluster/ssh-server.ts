@@ -13,7 +13,7 @@ export interface SshHost {
   keys: Record<"plain" | "locked" | "stranger", string>;
   /** Of the `locked` key. */
   passphrase: string;
-  stop: () => Promise<unknown>;
+  stop: () => Promise<void>;
 }
 
 export const sshd = "/usr/sbin/sshd";
@@ -59,6 +59,6 @@ export async function serveSsh(dir: string): Promise<SshHost> {
     knownHosts: `[127.0.0.1]:${port} ${host.pub}`,
     keys: { plain: plain.key, locked: locked.key, stranger: stranger.key },
     passphrase,
-    stop: () => daemon.stop(),
+    stop: () => daemon.kill(),
   };
 }
