@@ -59,7 +59,10 @@ export class Instance {
       configFile,
       "What all apps share (cloud, cluster, operator), and each app's own values under apps.",
     );
-    this.secrets = open(secretsFile, "Back this file up, and keep it out of git.");
+    this.secrets = open(
+      secretsFile,
+      "Back this file up, and keep it out of git. Edit the values under apps; made is bookkeeping.",
+    );
     for (const file of [this.config, this.secrets]) file.map("apps");
   }
 

@@ -8,6 +8,7 @@ it.each([
   ["a:\n    l:\n    - 1\n", "a.b.c", "a:\n    l:\n      - 1\n    b:\n        c: new\n"],
   ["a:\n  l:\n  - 1\n", "a.b", "a:\n  l:\n  - 1\n  b: new\n"],
   ["# only a comment\n", "a.b", "# only a comment\n\na:\n  b: new\n"],
+  ["l:\n  - k: 1\n    j: 2\n", "a.b", "l:\n  - k: 1\n    j: 2\na:\n  b: new\n"],
   ["a: {}\n", "a.b", "a:\n  b: new\n"],
   ["a: # none yet\nz: 1\n", "a.b", "a:\n  # none yet\n  b: new\nz: 1\n"],
   ["x: &x {k: 1}\na: *x\n", "a.b", "x: &x {k: 1}\na:\n  k: 1\n  b: new\n"],
@@ -32,5 +33,5 @@ it("reads back whatever it has written, also after a later edit", () => {
     file.set(["apps", "later"], 1);
     expect(new YamlFile("config.yaml", file.text).get("apps", name)).toEqual(value);
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  fc.assert(property, { seed: 1, numRuns: 100 });
 });

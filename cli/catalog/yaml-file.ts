@@ -99,7 +99,7 @@ function nodeOf(value: unknown): Node {
 function layoutOf(text: string): { indent: number; indentSeq: boolean; flowCollectionPadding: boolean } {
   const code = text.replace(/^\s*#.*\n/gm, "");
   return {
-    indent: /^( +)[^\s-]/m.exec(code)?.[1]?.length ?? 2,
+    indent: Math.max(/^ +(?=\S)/m.exec(code)?.[0].length ?? 0, 2),
     indentSeq: !/^( *)[^\s-].*:\n\1- /m.test(code),
     flowCollectionPadding: /: [[{] /.test(code),
   };
