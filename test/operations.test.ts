@@ -1,9 +1,11 @@
 import { describe, it } from "vitest";
 import { requestOperation } from "#shared/operations.ts";
 import { grant, verdict } from "./support/admission.ts";
-import { cluster } from "./support/index.ts";
+import { cluster, manifestText } from "./support/index.ts";
 import { shop, version } from "./support/operations.ts";
+import { deploy, useRegistry } from "./support/release.ts";
 import { configMap, deployment } from "./support/sync.ts";
+import { lookAt, warbleApp } from "./support/workloads.ts";
 
 const automated = { automated: true };
 const manual = { automated: false };
@@ -275,4 +277,37 @@ it.concurrent("freeze stops every write, self-heal too, while drift and health a
   expect(await app.holdfast("unfreeze")).toMatchObject(ok);
   await expect.poll(app.status).toMatchObject({ syncStatus: "Synced", healthStatus: "Healthy" });
   expect(await app.running()).toBe("1");
+});
+
+describe.concurrent("the other kinds", () => {
+  useRegistry();
+
+  it("a Release rolls back to a revision as history prints it", async ({ expect }) => {
+    const release = await deploy({ modules: [{ name: "noname", values: "version: 1" }] });
+    await release.phase("READY");
+    await release.push({ modules: [{ name: "noname", values: "version: 2" }] });
+    await release.refresh();
+    await expect.poll(() => release.values()).toEqual({ version: 2 });
+
+    const holdfast = (...args: string[]) => cluster.holdfast([...args, "shop", "-n", release.namespace]);
+    const [revision] = (await holdfast("history")).stdout.split("\n")[2]!.split(" ");
+    expect(await holdfast("rollback", "--revision", revision!)).toMatchObject(ok);
+    expect(await release.values()).toEqual({ version: 1 });
+  });
+
+  it("a WarbleApp that shares an App's name is told apart by its kind", async ({ expect }) => {
+    const { namespace } = await shop(manual);
+    const { ready, get } = lookAt(cluster);
+    await ready(warbleApp(namespace, "shop"));
+    const ambiguous = await cluster.holdfast(["restart", "shop", "-n", namespace]);
+    expect(ambiguous).toMatchObject({ status: 1, stderr: expect.stringContaining("app/shop or warbleapp/shop") });
+
+    expect(await cluster.holdfast(["restart", "warbleapp/shop", "-n", namespace])).toMatchObject(ok);
+    expect(restartedAt(await get("Deployment", namespace, "shop"))).toBeDefined();
+    const input = manifestText(warbleApp(namespace, "shop", { image: "registry.example/api:2" }));
+    expect((await cluster.holdfast(["diff", "-f", "-"], { input })).stdout.split("\n").slice(1, -1)).toEqual([
+      `~ update Deployment ${namespace}/shop`,
+      '    spec.template.spec.containers[0].image: "registry.example/api:1" -> "registry.example/api:2"',
+    ]);
+  });
 });

@@ -63,7 +63,7 @@ function operate(request: (resource: Deployable, flags: OperationFlags) => Opera
       const { changes = [], changeCount } = resource.status ?? {};
       const verdict = `${subject} ${result}: ${message}`;
       print(flags, resource, () => {
-        if (result === "is held") return describeChanges(changes, changeCount);
+        if (result === "is waiting") return describeChanges(changes, changeCount);
         return result === "succeeded" ? [abbreviate(verdict)] : [];
       });
       if (result !== "succeeded") throw new Failure("OperationFailed", verdict);

@@ -96,7 +96,7 @@ function describeOperation({ kind, triggeredBy, phase, finishedAt, message }: Op
     phase.toLowerCase(),
     finishedAt && relativeTime(finishedAt, now),
   ];
-  return `${words.filter(Boolean).join(" ")}${message ? `: ${message}` : ""}`;
+  return `${words.filter(Boolean).join(" ")}${message && phase !== "Held" ? `: ${message}` : ""}`;
 }
 
 function readyOf({ status }: Deployable): Condition | undefined {

@@ -26,8 +26,8 @@ function lifetimeOption(flag: string, what: string, fallback: string): Option {
   const parse = option.parseArg;
   return option.conflicts("tlsDir").argParser((text: string) => {
     const ms = Number(parse?.(text, 0));
-    // Certificates count in whole seconds, and a renewal needs a few of them.
-    if (ms < 10_000 || ms > 876_000 * 3_600_000) throw new InvalidArgumentError("Give from 10s to 876000h.");
+    // The last third must leave a busy replica time to make keys and hand over.
+    if (ms < 60_000 || ms > 876_000 * 3_600_000) throw new InvalidArgumentError("Give from 1m to 876000h.");
     return ms;
   });
 }

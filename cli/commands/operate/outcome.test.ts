@@ -20,7 +20,7 @@ it.each([
   ],
   ["a running one", ours, answered("Running"), { waiting: "news" }],
   ["a wait for a dependency", ours, { ...answered("Held"), ...working }, { waiting: "news" }],
-  ["a wait for a person", ours, { ...answered("Held"), pending: {} }, { done: { result: "is held" } }],
+  ["a wait for a person", ours, { ...answered("Held"), pending: {} }, { done: { result: "is waiting" } }],
   ["a rollout", ours, { ...answered("Succeeded"), ...rolling, ...working }, { waiting: "news; 1/2 ready" }],
   ["an Ingress with no address", ours, { ...answered("Succeeded"), ...rolling }, { done: { result: "succeeded" } }],
   ["a crash", ours, { ...answered("Succeeded"), healthStatus: "Degraded" }, { done: { result: "left it unhealthy" } }],

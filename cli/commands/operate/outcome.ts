@@ -7,7 +7,7 @@ import { type Progress, waitUntil } from "../../wait.ts";
 
 export interface Outcome {
   /** Completes the sentence "The Sync of App team/shop …". */
-  result: "succeeded" | "is held" | "failed" | "left it unhealthy" | "was replaced";
+  result: "succeeded" | "is waiting" | "failed" | "left it unhealthy" | "was replaced";
   message: string;
 }
 
@@ -44,7 +44,7 @@ export function progressOf(
   const isWorking = conditions.some(({ type }) => type === "Reconciling");
   if (phase === "Failed") return { done: { result: "failed", message } };
   // A dependency comes by itself; an approval or the end of a freeze needs a person.
-  if (phase === "Held" && (pending || !isWorking)) return { done: { result: "is held", message } };
+  if (phase === "Held" && (pending || !isWorking)) return { done: { result: "is waiting", message } };
   if (phase !== "Succeeded") return { waiting: message };
 
   if (healthStatus === "Degraded") return { done: { result: "left it unhealthy", message: healthReason } };
