@@ -82,6 +82,15 @@ describe.concurrent("a Release", () => {
     expect(await shop.object("Deployment", "db")).toBeDefined();
   });
 
+  it("deploys the revision that a Deploy names", async ({ expect }) => {
+    const shop = await deploy({ modules: [{ name: "noname", enabled: false }] });
+    expect(await shop.phase("READY")).toMatchObject({ readyReleases: "0/0" });
+    const digest = await shop.push({ tag: "2" });
+    await shop.operate({ kind: "Deploy", revision: "2" });
+    await shop.until((status) => status.revision === `2@${digest}` && status.operationState.phase === "Succeeded");
+    expect(await shop.values()).toEqual({});
+  });
+
   it("does all that it does as its service account", async ({ expect }) => {
     const shop = await newRelease();
     await client.apply({
