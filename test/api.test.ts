@@ -91,7 +91,7 @@ it.concurrent("does each action as the caller, and leaves an Event and an audit 
     const lines = actions.map((action) => ({ audit: `app.${action.toLowerCase()}`, user: user.name }));
     expect(await auditLines(shop)).toMatchObject(lines);
     const events = (await shop.events()).filter(({ message }) => message.endsWith(`by ${user.name}`));
-    expect(events.map(({ reason }) => reason).sort()).toEqual(actions.toSorted());
+    expect(events.map(({ reason }): string => reason).sort()).toEqual(actions.toSorted());
   });
   expect(
     (await cluster.audit()).filter((event) => event.user.username === user.name && event.verb === "patch"),

@@ -8,7 +8,7 @@ import { app, dryRun, verdict } from "./support/admission.ts";
 import { appOf, operate, secret } from "./support/app.ts";
 import { cluster, manifestText, run } from "./support/index.ts";
 import { type Registry, serve, startRegistry } from "./support/registry.ts";
-import type { GitApp } from "./support/sync.ts";
+import type { Deployed } from "./support/sync.ts";
 
 const login = { username: "robot", password: "password-canary" };
 const template = `apiVersion: v1
@@ -50,7 +50,7 @@ const chart = (repoURL: string, fields: object = {}) => ({
   type: "HelmChart",
   helmChart: { repoURL, chart: "web", ...fields },
 });
-const settings = async (shop: GitApp, name = "shop") => (await shop.object("ConfigMap", name)).data;
+const settings = async (shop: Deployed, name = "shop") => (await shop.object("ConfigMap", name)).data;
 
 it.concurrent("takes the newest version of a range, with values, and deploys another on request", async ({
   expect,

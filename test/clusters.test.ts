@@ -3,6 +3,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeAll, it } from "vitest";
+import { appResource } from "#shared/api/app.ts";
 import { annotations, defaultNamespace } from "#shared/api/names.ts";
 import { secretKind, secretValues } from "#shared/kube/kinds.ts";
 import { parseYamlValue } from "#shared/yaml/parse.ts";
@@ -11,7 +12,7 @@ import { adminAccount, apiOf, appOf, operate, pinnedImage, secret, sendPush, vau
 import { eventually, inProject, type LocalCluster, cluster as remote, startCluster } from "./support/index.ts";
 import { receiveHooks } from "./support/receivers.ts";
 import { serve, startRegistry } from "./support/registry.ts";
-import { conditionOf, configMap, deployment, GitApp, gitApp } from "./support/sync.ts";
+import { conditionOf, configMap, Deployed, deployment, GitApp, gitApp } from "./support/sync.ts";
 import { startVault } from "./support/vault.ts";
 
 // The Apps live in a cluster of their own, and deploy to the shared one.
@@ -32,7 +33,7 @@ beforeAll(async () => {
 });
 afterAll(() => life.abort());
 
-const there = (namespace: string) => new GitApp(remote, undefined as never, namespace, "");
+const there = (namespace: string) => new Deployed(remote, appResource, namespace, "");
 
 async function remoteApp(files: Record<string, any>, text = kubeconfig, spec: object = {}) {
   const namespace = await home.namespace();
@@ -156,6 +157,7 @@ it.concurrent("reaches a registered cluster for those who may use it, and for no
   const spec = {
     source: { type: "Git", git: { repoURL: repo.url } },
     destination: { namespace, cluster: "production" },
+    syncPolicy: { automated: true },
     serviceAccountName: await adminAccount(namespace, "deployer", home),
   };
   const shop = new GitApp(home, repo, namespace, "shop");
@@ -171,7 +173,12 @@ it.concurrent("reaches a registered cluster for those who may use it, and for no
   expect(await shop.reason("ClusterNotFound")).toContain("the verb use on clusters/production");
 
   await grant(home, author, { namespace, verbs: ["use"], on: "clusters.holdfast.dev", names: ["production"] });
-  await eventually(() => author.client.apply(app(namespace, "shop", { ...spec, syncPolicy: { automated: true } })));
+  await eventually(
+    async () =>
+      (await author.client.apply({ ...manifest, metadata: marked })).metadata.annotations?.[
+        annotations.registeredCluster
+      ] === "production",
+  );
   await shop.ready();
   expect(await there(namespace).object("ConfigMap", "a")).toBeDefined();
   expect(await home.client.list({ apiVersion: "v1", kind: "Secret" }, { namespace })).toEqual([]);

@@ -4,7 +4,7 @@ import { app, dryRun, policy, verdict } from "./support/admission.ts";
 import { appOf, operate } from "./support/app.ts";
 import { cluster, eventually, run } from "./support/index.ts";
 import { type Door, type Registry, startRegistry } from "./support/registry.ts";
-import type { GitApp } from "./support/sync.ts";
+import type { Deployed } from "./support/sync.ts";
 
 const login = { username: "robot", password: "password-canary" };
 let registry: Registry;
@@ -24,7 +24,7 @@ const image = (repository: string, fields: object = {}) => ({
   type: "Image",
   image: { repository, tag: "v1", ...fields },
 });
-const running = async (shop: GitApp) =>
+const running = async (shop: Deployed) =>
   (await shop.object("Deployment", "shop")).spec.template.spec.containers[0].image;
 
 it.concurrent("keeps a Pinned tag on its digest until a Deploy, and can go back", async ({ expect }) => {

@@ -3,7 +3,7 @@ import { secretValues } from "#shared/kube/kinds.ts";
 import { dryRun, verdict } from "./support/admission.ts";
 import { adminAccount, appOf, operate, pinnedImage, secret, vaultStore } from "./support/app.ts";
 import { cluster, eventually } from "./support/index.ts";
-import { conditionOf, type GitApp } from "./support/sync.ts";
+import { conditionOf, type Deployed } from "./support/sync.ts";
 import { startVault, type TestVault } from "./support/vault.ts";
 
 let vault: TestVault;
@@ -15,8 +15,8 @@ afterAll(() => vault.stop());
 const put = (path: string, data: object) => vault.write(`secret/data/${path}`, { data });
 const reading = (path: string, key = "password") =>
   pinnedImage({ workload: { env: [{ name: "PASSWORD", store: { id: "vault", path, key } }] } });
-const password = async (shop: GitApp) => secretValues(await shop.object("Secret", "shop-store")).PASSWORD;
-const podTemplate = async (shop: GitApp) => (await shop.object("Deployment", "shop")).spec.template;
+const password = async (shop: Deployed) => secretValues(await shop.object("Secret", "shop-store")).PASSWORD;
+const podTemplate = async (shop: Deployed) => (await shop.object("Deployment", "shop")).spec.template;
 
 async function storeIn(namespace: string, auth?: object) {
   for (const object of vaultStore(namespace, vault, auth)) await cluster.client.apply(object);

@@ -1,10 +1,11 @@
 import { createHmac } from "node:crypto";
 import { Agent, request } from "undici";
+import { appResource } from "#shared/api/app.ts";
 import { defaultNamespace } from "#shared/api/names.ts";
 import { type Secret, secretKind, secretValues } from "#shared/kube/kinds.ts";
 import { app, deadHost } from "./admission.ts";
-import { type ClusterAccess, cluster as shared, type Repo } from "./index.ts";
-import { GitApp } from "./sync.ts";
+import { type ClusterAccess, cluster as shared } from "./index.ts";
+import { Deployed } from "./sync.ts";
 import type { TestVault } from "./vault.ts";
 
 type Fields = Record<string, any>;
@@ -16,15 +17,15 @@ export const secret = (namespace: string, name: string, stringData: Record<strin
   stringData,
 });
 
-/** An automated, pruning App with any source. It has no repository to commit to. */
+/** An automated, pruning App with any source. */
 export async function appOf(namespace: string, source: Fields, spec: Fields = {}, cluster: ClusterAccess = shared) {
   const { name = "shop", ...rest } = spec;
   await cluster.client.apply(app(namespace, name, { source, syncPolicy: { automated: true, prune: true }, ...rest }));
-  return new GitApp(cluster, undefined as unknown as Repo, namespace, name);
+  return new Deployed(cluster, appResource, namespace, name);
 }
 
 /** Asks for an operation, and gives the App once it has that outcome. */
-export async function operate(target: GitApp, operation: Fields, phase = "Succeeded") {
+export async function operate(target: Deployed, operation: Fields, phase = "Succeeded") {
   const { initiatedAt } = (await target.operate(operation)).spec.operation;
   return target.until(({ operationState: state }) => state?.initiatedAt === initiatedAt && state.phase === phase);
 }

@@ -1,5 +1,6 @@
 import type { App } from "#shared/api/app.ts";
 import { objectName } from "#shared/api/fields.ts";
+import { annotations } from "#shared/api/names.ts";
 import { Failure } from "#shared/failure.ts";
 import { hashOf } from "#shared/json.ts";
 import { type Secret, secretKind } from "#shared/kube/kinds.ts";
@@ -63,7 +64,8 @@ export class Clusters {
     const missing = `there is no kubeconfig Secret ${app.metadata.namespace}/${name}`;
     if (!this.#flags.serverUrl) throw new Failure("ClusterNotFound", `${missing}: create it`);
     if (!usedBefore && !(name === app.spec.destination.cluster && mayUseRegisteredCluster(app))) {
-      const cure = `create it, or have the App applied by somebody with the verb use on clusters/${name} in holdfast.dev`;
+      const who = `somebody with the verb use on clusters/${name} in holdfast.dev`;
+      const cure = `create it, or have ${who} annotate the App with ${annotations.registeredCluster}=${name}`;
       throw new Failure("ClusterNotFound", `${missing}: ${cure}`);
     }
     return this.#registered.kubeconfig(name, pass.signal);
