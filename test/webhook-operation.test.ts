@@ -165,4 +165,26 @@ describe("with the webhook stopped", () => {
       await eventually(async () => expect(await readyOf(refOf(object))).toMatchObject({ status: "False", reason }));
     }
   });
+
+  it("an App that is deleted while protected, or with its CRD, leaves its objects running", async () => {
+    const deploy = async (name: string, spec: object) => {
+      const repo = await own.repo({ "a.json": JSON.stringify(configMap(name)) });
+      const syncPolicy = { automated: true, prune: true };
+      const ref = refOf(
+        await own.client.create(app("default", name, { source: gitSource(repo.url), syncPolicy, ...spec })),
+      );
+      await eventually(async () => (await readyOf(ref)).status === "True");
+      return ref;
+    };
+    const [guarded, plain] = await Promise.all([deploy("guarded", { protected: true }), deploy("plain", {})]);
+    await own.client.delete(guarded);
+    await eventually(async () => !(await own.client.get(guarded)));
+    const crd = { ...crdKind, name: "apps.cd.wardn.space" };
+    await own.client.delete(crd);
+    await eventually(async () => !(await own.client.get(crd)));
+
+    for (const { name } of [guarded, plain]) {
+      expect(await own.client.get({ ...refOf(configMap(name)), namespace: "default" }), name).toBeDefined();
+    }
+  });
 });
