@@ -45,7 +45,9 @@ export class AdmissionServer {
     };
     this.#server = createServer(limits, this.#routes(handlers));
     this.#server.on("tlsClientError", (error) => log.debug({ err: error }, "TLS handshake failed"));
-    this.#server.on("secureConnection", (socket) => this.#sockets.add(socket.once("close", () => this.#sockets.delete(socket))));
+    this.#server.on("secureConnection", (socket) =>
+      this.#sockets.add(socket.once("close", () => this.#sockets.delete(socket))),
+    );
     this.#server.on("clientError", (error, socket) => this.#onClientError(error, socket as Socket));
   }
 

@@ -225,6 +225,10 @@ spec:
                         description: install and upgrade settings, in the shape of a HelmRelease spec.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      values:
+                        description: An older name for strategy.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                     required:
                       - name
                 defaultOnFailureStrategy:
