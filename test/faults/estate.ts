@@ -100,7 +100,7 @@ export class Estate {
     const check = async () => {
       const [configMaps, deployments] = await Promise.all([list("ConfigMap"), list("Deployment", "apps/v1")]);
       const names = configMaps.map(({ metadata }) => metadata.name);
-      const images = deployments.map(
+      const images: string[] = deployments.map(
         ({ metadata, spec }) => `${metadata.name} ${spec.template.spec.containers[0].image}`,
       );
       const constant = ["foreign", "kept", "kube-root-ca.crt", "manual", "package"];

@@ -85,7 +85,11 @@ const faults: Record<string, () => Promise<void>> = {
     for (const isStage of Object.values(stages)) {
       let reached = false;
       // The request takes effect and is never answered, and nothing after it gets through.
-      proxy.decide = (request) => (reached ? "silent" : (reached = isStage(request)) ? "unanswered" : undefined);
+      proxy.decide = (request) => {
+        if (reached) return "silent";
+        reached = isStage(request);
+        return reached ? "unanswered" : undefined;
+      };
       if (cluster.controller.pid === undefined) await startController().catch(() => expect(reached).toBe(true));
       await (advancing ??= estate.advance());
       await eventually(() => reached, { timeoutMs: 120_000 });

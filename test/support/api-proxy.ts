@@ -18,7 +18,7 @@ export interface Seen {
 export async function apiProxy({ info }: ClusterAccess, token: string) {
   const agent = new Agent({ ca: info.server.ca, keepAlive: true });
   const watches = new Set<ServerResponse>();
-  const state = { decide: (_: Seen): Fault | undefined | Promise<Fault | undefined> => undefined };
+  const state: { decide: (request: Seen) => Fault | undefined } = { decide: () => undefined };
 
   function forward(incoming: IncomingMessage, response: ServerResponse, fault: Fault | undefined) {
     const { method, headers, url } = incoming;
@@ -34,8 +34,8 @@ export async function apiProxy({ info }: ClusterAccess, token: string) {
   }
 
   const { url, close } = await serve(
-    async (incoming, response) => {
-      const fault = await state.decide({ method: incoming.method ?? "", url: incoming.url ?? "" });
+    (incoming, response) => {
+      const fault = state.decide({ method: incoming.method ?? "", url: incoming.url ?? "" });
       if (fault === "throttled") response.writeHead(429, { "retry-after": "0" }).end("Too many requests");
       else if (fault === "error") response.writeHead(500).end('{"kind":"Status","code":500,"message":"etcd stumbled"}');
       else if (fault === "gone") response.end('{"type":"ERROR","object":{"kind":"Status","code":410}}\n');
