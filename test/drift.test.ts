@@ -1,5 +1,7 @@
+import { json } from "node:stream/consumers";
 import { describe, it } from "vitest";
 import { cluster, eventually } from "./support/index.ts";
+import { serve } from "./support/registry.ts";
 import { conditionOf, configMap, deployment, gitApp, job } from "./support/sync.ts";
 
 const healing = { interval: "1h", syncPolicy: { selfHeal: true } };
@@ -110,6 +112,58 @@ describe.concurrent("drift", () => {
     web.spec.template.spec.containers[0].image = "web:2";
     await shop.ready(await shop.commit({ "all.yaml": [web, scaler] }));
     expect((await shop.object("Deployment", "web")).spec.replicas).toBe(2);
+  });
+
+  it("leaves the replicas to an autoscaler that is not in the source, commit after commit", async ({ expect }) => {
+    const shop = await gitApp({ "web.yaml": deployment("web") }, healing);
+    await shop.ready();
+    const web = { apiVersion: "apps/v1", kind: "Deployment", namespace: shop.namespace, name: "web" };
+    await cluster.client.patch(web, { spec: { replicas: 2 } }, { subresource: "scale", manager: "keda" });
+    for (const image of ["web:2", "web:3"]) {
+      await shop.ready(await shop.commit({ "web.yaml": deployment("web", image) }));
+      expect((await shop.object("Deployment", "web")).spec.replicas).toBe(2);
+    }
+  });
+
+  it("does not count what a mutating webhook sets", async ({ expect, onTestFinished }) => {
+    const patch = btoa(JSON.stringify([{ op: "add", path: "/data/key", value: "mutated" }]));
+    const { pki } = cluster.info;
+    const mutator = await serve(
+      async (incoming, outgoing) => {
+        const { request, ...review }: any = await json(incoming);
+        const response = { uid: request.uid, allowed: true, patchType: "JSONPatch", patch };
+        outgoing.setHeader("content-type", "application/json").end(JSON.stringify({ ...review, response }));
+      },
+      { pki },
+    );
+    const namespace = await cluster.namespace();
+    const kind = { apiVersion: "admissionregistration.k8s.io/v1", kind: "MutatingWebhookConfiguration" };
+    const webhook = {
+      name: "mutate.example.com",
+      clientConfig: { url: mutator.url, caBundle: btoa(pki.ca) },
+      namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": namespace } },
+      rules: [{ apiGroups: [""], apiVersions: ["v1"], resources: ["configmaps"], operations: ["CREATE", "UPDATE"] }],
+      objectSelector: { matchLabels: { mutate: "yes" } },
+      admissionReviewVersions: ["v1"],
+      sideEffects: "None",
+    };
+    await cluster.client.create({ ...kind, metadata: { name: namespace }, webhooks: [webhook] });
+    onTestFinished(async () => {
+      await cluster.client.delete({ ...kind, name: namespace });
+      mutator.close();
+    });
+    const settings = configMap("a", { key: "value" }, { namespace, labels: { mutate: "yes" } });
+    await expect
+      .poll(() => cluster.client.apply(settings, { dryRun: true }))
+      .toMatchObject({ data: { key: "mutated" } });
+
+    const shop = await gitApp({ "a.yaml": settings }, healing, { namespace });
+    await shop.ready();
+    // Somebody's edit has the object compared with its manifest.
+    const { metadata } = await shop.edit("ConfigMap", "a", { data: { theirs: "1" } });
+    expect((await shop.refresh()).status.syncStatus).toBe("Synced");
+    expect((await shop.object("ConfigMap", "a")).metadata.resourceVersion).toBe(metadata.resourceVersion);
+    expect((await shop.events()).map(({ reason }) => reason)).not.toContain("SelfHealed");
   });
 
   it("does not run a Job again that its TTL removed", async ({ expect }) => {

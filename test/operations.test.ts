@@ -231,6 +231,34 @@ describe.concurrent("approval", () => {
     expect(await app.running()).toBe("2");
   });
 
+  it("releases the fix for a stuck sync, and carries out the Sync that it held", async ({ expect }) => {
+    const stuck = deployment("web", "web:image-pull", {}, { annotations: { "holdfast.dev/sync-wave": "-1" } });
+    const app = await shop(gated, { ...version("1"), "web.yaml": stuck });
+    const approve = async (phase: string) => {
+      await app.reason("ApprovalRequired");
+      await app.operate({ kind: "Approve" });
+      const { status } = await app.until(({ operationState }) => operationState?.kind === "Approve");
+      expect(status.operationState.phase, status.operationState.message).toBe(phase);
+    };
+    await approve("Running");
+    await app.commit({ "web.yaml": null, "old.yaml": configMap("old") });
+    await approve("Succeeded");
+
+    // With self-heal off, only a Sync mends drift.
+    await app.edit("ConfigMap", "settings", { data: { version: "by hand" } });
+    await app.reason("Drifted");
+    await app.operate({ kind: "Sync" });
+    await approve("Succeeded");
+    expect(await app.running()).toBe("1");
+
+    // Without pruneFirst, the prune would wait for a workload that never gets healthy.
+    await app.commit({ "web.yaml": stuck, "old.yaml": null });
+    await app.operate({ kind: "Sync", pruneFirst: true });
+    await approve("Running");
+    expect(await app.object("ConfigMap", "old")).toBeUndefined();
+    await app.delete();
+  });
+
   it("needs the verb approve, which lets its holder change operation and freeze alone", async ({ expect }) => {
     const [app, editor, approver] = await Promise.all([shop(gated), cluster.user(), cluster.user()]);
     const apps = { namespace: app.namespace, on: "apps.cd.wardn.space" };

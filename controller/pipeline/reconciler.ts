@@ -9,7 +9,7 @@ import { type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
 import type { Outcome } from "../runtime/queue.ts";
 import { Journal, RecordsLost } from "../sync/journal.ts";
 import { operationKey } from "../sync/operations.ts";
-import type { Plan, SyncPolicy, Target } from "../sync/plan.ts";
+import type { Plan, Target } from "../sync/plan.ts";
 import { resume } from "../sync/recover.ts";
 import { Session, SyncMemory } from "../sync/session.ts";
 import { sync } from "../sync/sync.ts";
@@ -114,7 +114,7 @@ export class Reconciler<R extends Deployable, P extends Plan> {
 
   async #finalize(resource: R, journal: Journal): Promise<number | undefined> {
     const session = this.#session(resource, journal);
-    const whyOrphan = await this.#reasonToOrphan(resource, session.policy);
+    const whyOrphan = await this.#reasonToOrphan(resource, session);
     const lastChance = (await this.#namespaceOf(resource))?.metadata.deletionTimestamp !== undefined;
     const progress = await tearDown(session, { orphan: whyOrphan !== undefined, lastChance });
     if (!progress.settled) {
@@ -137,7 +137,8 @@ export class Reconciler<R extends Deployable, P extends Plan> {
     return undefined;
   }
 
-  async #reasonToOrphan({ metadata }: R, policy: SyncPolicy): Promise<string | undefined> {
+  async #reasonToOrphan({ metadata }: R, { policy, ledger }: Session): Promise<string | undefined> {
+    if (ledger.lost) return "its records were lost";
     if (policy.protected) return "it is protected";
     if (policy.frozen) return "it is frozen";
     if (policy.deletion === "Orphan") return "its deletion policy is Orphan";

@@ -25,19 +25,19 @@ export function noteHold(ledger: Ledger, pending: Pending | undefined, request?:
   const state = ledger.operationState;
   const awaited = pending && needsApproval(pending) ? pending.objectHash : undefined;
   const isAutomatic = state?.phase === "Held" && !state.initiatedAt;
-  const isNew = awaited !== ledger.held;
+  const isNew = awaited !== ledger.held || ledger.heldUntold;
+  Object.assign(ledger, { held: awaited, heldUntold: undefined });
   if (pending && request) {
     const { revision, objectHash, message } = pending;
     answer(ledger, request.operation, { phase: "Held", revision, objectHash, message });
   } else if (pending && awaited && (isNew || isAutomatic)) {
     // An operation's answer must be seen before it is replaced.
-    if (ledger.request) return pending;
     const { revision, objectHash, message } = pending;
-    ledger.operationState = { kind: "Sync", phase: "Held", revision, objectHash, message };
+    if (ledger.request) ledger.heldUntold = true;
+    else ledger.operationState = { kind: "Sync", phase: "Held", revision, objectHash, message };
   } else if (isAutomatic) {
     ledger.operationState = undefined;
   }
-  ledger.held = awaited;
   return pending;
 }
 

@@ -47,7 +47,7 @@ function matches({ group, kind, name, namespace }: IgnoreDifference, object: Kub
   );
 }
 
-function isAutoscaled(live: KubeObject): boolean {
+export function isAutoscaled(live: KubeObject): boolean {
   return (live.metadata.managedFields ?? []).some((entry) => isAutoscalers(entry, live));
 }
 

@@ -21,6 +21,8 @@ export interface Ledger {
   handled: string[];
   /** The render that waits for an approval. */
   held?: string;
+  /** `operationState` does not show that hold yet, because an operation is still to be answered there. */
+  heldUntold?: boolean;
   /** After a rollback: the render of the source that automation leaves alone. */
   pinnedAt?: string;
   lastSyncAt?: string;
@@ -92,6 +94,8 @@ export interface Request {
   snapshot?: Snapshot;
   /** The snapshot is not the source's, so automation must leave it in place. */
   pin?: boolean;
+  /** Of an approval: the operation that was held, and that it carries out. */
+  releases?: Operation;
   started?: boolean;
 }
 

@@ -5,6 +5,7 @@ import { podKind } from "#shared/kube/kinds.ts";
 import { isNewer, type KubeObject, keyOf, type ObjectRef } from "#shared/kube/object.ts";
 import { fingerprintOf } from "./diff.ts";
 import { type Health, healthOf } from "./health.ts";
+import { isAutoscaled } from "./ignore.ts";
 import { ownerOf } from "./intent.ts";
 import { type Keep, reasonToKeep } from "./keep.ts";
 import { type Entry, entryKey } from "./ledger.ts";
@@ -22,6 +23,7 @@ export interface Observation {
   health: Health;
   keep?: Keep;
   terminating?: boolean;
+  autoscaled?: boolean;
   /** The verdict of a dry run, and what it was a verdict on. */
   drift?: { of: string; fields: FieldChange[]; refusal?: string };
   pods?: { selector: string; since: number; askedAt: number; trouble?: PodTrouble };
@@ -167,6 +169,7 @@ function observationOf(live: KubeObject | undefined, before: Observation | undef
     health,
     keep: reasonToKeep(live),
     terminating: deletionTimestamp !== undefined,
+    autoscaled: isAutoscaled(live),
     drift: before?.drift,
     pods: selector ? (earlier ?? { selector, since: now, askedAt: now }) : undefined,
   };

@@ -18,6 +18,8 @@ export function operationKey(operation: Operation): string {
   return operation.initiatedAt ?? hashOf(operation);
 }
 
+type Aim = Pick<Request, "snapshot" | "pin" | "releases">;
+
 export interface Asked {
   operation: Operation;
   /** For a Deploy of a given revision. */
@@ -43,21 +45,14 @@ export async function takeUp(session: Session, { operation, plan, refusal }: Ask
   }
 }
 
-async function targetOf(
-  session: Session,
-  operation: Operation,
-  plan: Asked["plan"],
-): Promise<Pick<Request, "snapshot" | "pin">> {
+async function targetOf(session: Session, operation: Operation, plan: Asked["plan"]): Promise<Aim> {
   const { ledger } = session;
   if (operation.kind === "Rollback") return { snapshot: rollbackTarget(ledger, operation.revision), pin: true };
   if (operation.kind === "Approve") return approved(ledger, operation.objectHash);
   return plan ? { snapshot: await snapshotOf(session, await plan()), pin: true } : {};
 }
 
-function approved(
-  { held, request, latest }: Ledger,
-  objectHash: string | undefined,
-): Pick<Request, "snapshot" | "pin"> {
+function approved({ held, request, latest }: Ledger, objectHash: string | undefined): Aim {
   const snapshot = request?.snapshot ?? latest;
   const current = held && snapshot && objectHashOf(snapshot);
   if (!current) throw new Failure("OperationFailed", "no sync is waiting for approval");
@@ -68,7 +63,9 @@ function approved(
       `the approval ${named}, but the render is now ${current}: review it and approve again`,
     );
   }
-  return { snapshot, pin: request?.pin };
+  // An operation that is under way is superseded, and lends the approval nothing.
+  if (!request || request.started) return { snapshot };
+  return { snapshot, pin: request.pin, releases: request.releases ?? request.operation };
 }
 
 /** By default, the newest healthy revision that differs from what runs now. */

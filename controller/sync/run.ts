@@ -37,10 +37,12 @@ export interface Progress {
 
 /** A run of a snapshot. It supersedes the one under way, whose progress it keeps for modules that are unchanged. */
 export function newRun(ledger: Ledger, snapshot: Snapshot, request: Request | undefined): Run {
-  const { kind, triggeredBy, pruneFirst, overrideFreeze } = request?.operation ?? {};
+  const { kind, triggeredBy, overrideFreeze } = request?.operation ?? {};
+  const wanted = request?.releases?.kind ?? kind;
+  const pruneFirst = request?.operation.pruneFirst || request?.releases?.pruneFirst;
   const earlier = ledger.run?.cluster === snapshot.cluster ? ledger.run.modules : [];
   const moved = (ledger.run ?? ledger.history[0] ?? snapshot).cluster !== snapshot.cluster;
-  const afresh = (kind === "Sync" || kind === "Deploy" || kind === "Rollback") && !request?.started;
+  const afresh = (wanted === "Sync" || wanted === "Deploy" || wanted === "Rollback") && !request?.started;
   const moduleRun = (module: RecordedModule): ModuleRun => {
     const settings = { ...recordedPart(module), takeover: module.takeover };
     const underWay = earlier.find(

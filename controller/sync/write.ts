@@ -46,7 +46,8 @@ export async function planWrite(session: Session, desired: Desired, intent: Kube
   if (entry && seen && entry.hash === hash && isAsApplied(entry, seen)) return undefined;
   // An object that nobody has touched needs no reading first, unless it has fields to yield.
   const untouched = seen?.owner === session.owner && seen.fingerprint === entry?.fingerprint && !seen.terminating;
-  if (untouched && !isHook(intent) && !desired.ignore.some(({ kind }) => kind === intent.kind || kind === "*")) {
+  const yields = seen?.autoscaled || desired.ignore.some(({ kind }) => kind === intent.kind || kind === "*");
+  if (untouched && !isHook(intent) && !yields) {
     return { intent, hash, exists: true, body: withPrecondition(intent, { uid: seen.uid }) };
   }
   const live = await session.live.object(cluster, ref);
