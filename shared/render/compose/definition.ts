@@ -49,7 +49,8 @@ function shortVolume(short: string): unknown {
   const [first = "", second, options] = short.replace(/^[a-z]:(?=\\|\/.*:\/)/i, "/").split(":");
   if (second === undefined) return { target: first };
   if (first.startsWith("/") && options === undefined && !second.startsWith("/")) return { target: first };
-  return { type: /^[./~\\]|^$/.test(first) ? "bind" : "volume", source: first, target: second };
+  const read_only = String(options?.split(",").includes("ro") ?? false);
+  return { type: /^[./~\\]|^$/.test(first) ? "bind" : "volume", source: first, target: second, read_only };
 }
 
 const volume = shortOr(
@@ -58,6 +59,7 @@ const volume = shortOr(
     type: text.optional(),
     source: text.optional(),
     target: text,
+    read_only: flag.optional(),
     tmpfs: mapOf({ size: bytes.optional() }).optional(),
   }),
 );

@@ -21,11 +21,13 @@ export function mountsOf(definition: Definition, objectName: ObjectNames, warn: 
   return lastOfEach(cleaned, ({ path }) => path);
 }
 
-function folderOf({ type = "volume", target, tmpfs }: VolumeEntry, warn: Warn): ServiceMount | undefined {
-  if (type === "volume") return { path: target };
-  if (type === "tmpfs") return inMemory(target, tmpfs?.size);
-  warn("volumes", `the ${type} mount at ${target} was dropped: its source does not exist in the cluster`);
-  return undefined;
+function folderOf({ type = "volume", target, read_only, tmpfs }: VolumeEntry, warn: Warn): ServiceMount | undefined {
+  if (type !== "volume" && type !== "tmpfs") {
+    warn("volumes", `the ${type} mount at ${target} was dropped: its source does not exist in the cluster`);
+    return undefined;
+  }
+  if (read_only) warn("volumes", `read-only was dropped: ${target} is an empty, writable folder`);
+  return type === "tmpfs" ? inMemory(target, tmpfs?.size) : { path: target };
 }
 
 function inMemory(path: string, sizeLimit: string | undefined): ServiceMount {

@@ -127,6 +127,18 @@ describe("a service's keys", () => {
   });
 });
 
+it.each([
+  ["data:/d:z,ro", "{}", "read-only was dropped"],
+  ["{source: data, target: /d, read_only: true}", "{external: false}", "read-only was dropped"],
+  ["data:/d", "{external: true}", "external of the volume data was dropped"],
+  ["data:/d", "{driver_opts: {type: nfs}}", "driver_opts of the volume data was dropped"],
+])("warns of what the volume %s, declared as %s, loses", async (mount, declared, warning) => {
+  expect(await read(`services:\n  web:\n    volumes:\n      - ${mount}\nvolumes: {data: ${declared}}`)).toMatchObject({
+    services: [{ mounts: [{ path: "/d" }] }],
+    warnings: [expect.stringContaining(`service web: volumes: ${warning}`)],
+  });
+});
+
 it("serves the container's port, which is what other services call", async () => {
   expect(await read(web("ports: ['8080:80']"))).toMatchObject({
     services: [{ ports: [{ port: 80 }] }],

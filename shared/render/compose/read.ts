@@ -42,6 +42,7 @@ export async function readCompose(tree: Tree, file: Entry, options: ComposeOptio
     warnings.push(...found.map((warning) => `service ${written}: ${warning}`));
     for (const key of dropped)
       warn(key, (Object.hasOwn(whyDropped, key) && whyDropped[key]) || "not supported, and dropped");
+    warnOfOutsideData(definition, document, warn);
     const environment = await environmentOf(definition, project, where, warn);
     const objectName = objectNames(project, document, where, warn);
     services.push(checkedService(serviceOf(definition, { name, where, environment, objectName, warn }), where));
@@ -125,6 +126,16 @@ function objectNames(project: Project, document: JsonObject, where: string, warn
     const name = typeof given === "string" ? project.expand(given, `${where}: ${section}`, onUnset) : source;
     return /^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/.test(name) ? name : serviceName(name);
   };
+}
+
+/** Such a volume comes with data, which the empty folder in its place does not have. */
+function warnOfOutsideData({ volumes = [] }: Definition, document: JsonObject, warn: Warn): void {
+  for (const { source = "", target } of volumes) {
+    const key = ["external", "driver_opts"].find(
+      (key) => (dig(document, "volumes", source, key) ?? "false") !== "false",
+    );
+    if (key) warn("volumes", `${key} of the volume ${source} was dropped: ${target} starts empty`);
+  }
 }
 
 /** On a laptop they would see each other's files. */
