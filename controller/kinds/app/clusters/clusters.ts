@@ -63,7 +63,9 @@ export class Clusters {
   async #fromServer(app: App, name: string, pass: Pass, usedBefore?: boolean): Promise<VettedKubeconfig> {
     const missing = `there is no kubeconfig Secret ${app.metadata.namespace}/${name}`;
     if (!this.#flags.serverUrl) throw new Failure("ClusterNotFound", `${missing}: create it`);
-    if (!usedBefore && !(name === app.spec.destination.cluster && mayUseRegisteredCluster(app))) {
+    // An earlier use lets an App clear up a cluster that it has left. To go back there it needs the mark again.
+    const mayUse = name === app.spec.destination.cluster ? mayUseRegisteredCluster(app) : usedBefore;
+    if (!mayUse) {
       const who = `somebody with the verb use on clusters/${name} in holdfast.dev`;
       const cure = `create it, or have ${who} annotate the App with ${annotations.registeredCluster}=${name}`;
       throw new Failure("ClusterNotFound", `${missing}: ${cure}`);
