@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { labels } from "#shared/api/names.ts";
+import { KubeClient } from "#shared/kube/client.ts";
 import { Informer } from "#shared/kube/informer.ts";
 import type { KindRef, KubeObject, ObjectMeta } from "#shared/kube/object.ts";
 import { PolicyStore } from "#shared/policy/store.ts";
@@ -47,7 +48,14 @@ export function createController(service: Service, flags: ControllerFlags): Cont
     ...service,
     flags,
     policies,
-    election: new Election({ client, log, namespace, name: lease, leaseMs: flags.leaseDuration }),
+    // With connections of its own, a renewal never queues behind a large sync.
+    election: new Election({
+      client: KubeClient.load(flags),
+      log,
+      namespace,
+      name: lease,
+      leaseMs: flags.leaseDuration,
+    }),
     topics: new Topics(),
     events: new EventRecorder(client, log),
     records: new SecretRecordStore(client, namespace),

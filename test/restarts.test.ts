@@ -3,7 +3,7 @@ import { beforeAll, expect, it } from "vitest";
 import { chartYaml, keptPassword } from "./support/folders.ts";
 import { eventually, type LocalCluster, startCluster } from "./support/index.ts";
 import { shop as operated, version } from "./support/operations.ts";
-import { configMap, type GitApp, gitApp } from "./support/sync.ts";
+import { conditionOf, configMap, type GitApp, gitApp } from "./support/sync.ts";
 
 const configMaps = { apiVersion: "v1", kind: "ConfigMap" };
 const lease = {
@@ -94,11 +94,13 @@ it("adopts by the mark when its records are lost, prunes nothing, and says so", 
     { cluster },
   );
   const moved = await gitApp({ "a.yaml": configMap("a"), "b.yaml": configMap("b") }, {}, { cluster });
-  await Promise.all([same.ready(), moved.ready()]);
+  const deleted = await gitApp({ "a.yaml": configMap("a") }, {}, { cluster });
+  await Promise.all([same.ready(), moved.ready(), deleted.ready()]);
   const before = (await writesTo(same)).length;
   let commit = "";
   await restartController("stop", async () => {
     await cluster.kubectl(["delete", "secrets", "-n", "holdfast-system", "-l", "holdfast.dev/record", "--wait=false"]);
+    await cluster.client.delete(deleted.ref);
     commit = await moved.repo.commit({ "a.yaml": configMap("a", { key: "new" }), "b.yaml": null });
   });
 
@@ -110,6 +112,28 @@ it("adopts by the mark when its records are lost, prunes nothing, and says so", 
   expect(await dataByName(moved)).toEqual({ a: { key: "new" }, b: { key: "value" } });
   await moved.ready(await moved.commit({ "a.yaml": null, "c.yaml": configMap("c") }));
   expect(Object.keys(await dataByName(moved))).toEqual(["b", "c"]);
+
+  await expect
+    .poll(async () => (await deleted.events()).map(({ message }) => message))
+    .toContain("its objects are left running, because its records were lost");
+  expect(Object.keys(await dataByName(deleted))).toEqual(["a"]);
+});
+
+// Here, because a broken API would stop the shared cluster from deleting namespaces.
+it("syncs a chart while an unrelated aggregated API is down", async ({ onTestFinished }) => {
+  const api = { apiVersion: "apiregistration.k8s.io/v1", kind: "APIService", name: "v1.down.example.com" };
+  const service = { namespace: "default", name: "absent" };
+  const spec = { group: "down.example.com", version: "v1", groupPriorityMinimum: 100, versionPriority: 1, service };
+  await cluster.client.create({ apiVersion: api.apiVersion, kind: api.kind, metadata: { name: api.name }, spec });
+  onTestFinished(async () => void (await cluster.client.delete(api)));
+  await expect.poll(async () => conditionOf(await cluster.client.get(api), "Available")?.status).toBe("False");
+
+  const asking =
+    'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: apis}\ndata: {apps: "{{ .Capabilities.APIVersions.Has `apps/v1` }}"}';
+  const files = { "Chart.yaml": chartYaml("app"), "templates/login.yaml": keptPassword, "templates/apis.yaml": asking };
+  const shop = await gitApp(files, {}, { cluster });
+  await shop.ready();
+  expect(await dataByName(shop)).toEqual({ apis: { apps: "true" } });
 });
 
 const name = fc.constantFrom("a", "b", "c", "d", "e", "f");
@@ -198,7 +222,7 @@ it("always ends equal to the last good render, with nothing orphaned and nothing
 it("hands over to a standby on shutdown, and exits when it finds its Lease gone", async () => {
   const shop = await gitApp({ "a.yaml": configMap("a") }, {}, { cluster });
   await shop.ready();
-  const [first, second] = [cluster.controller, await cluster.addReplica("controller")];
+  const [first, second] = [cluster.controller, await cluster.addReplica("controller", ["--lease-duration=15s"])];
   const leads = async (replica: typeof first) => /^holdfast_leader 1/m.test(await replica.metrics());
   expect([await leads(first), await leads(second)]).toEqual([true, false]);
   expect(await first.stop()).toBe(0);
