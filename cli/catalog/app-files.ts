@@ -71,7 +71,7 @@ export class AppFiles {
   }
 
   #replace(path: string, text: string | undefined): [] {
-    const old = unlessBroken(() => this.#draft.read(path));
+    const old = this.#draft.salvage(path);
     this.#draft.write(path, text);
     if (!old || old === text) return [];
     const copy = `operations/replaced_${Date.now()}/${path}`;

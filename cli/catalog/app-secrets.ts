@@ -1,6 +1,6 @@
 import { borrowedKey, type Manifest, type SecretDefault } from "#shared/catalog/manifest.ts";
 import { leavesOf } from "#shared/catalog/paths.ts";
-import { isDerived, resolveSecrets, type SecretValues } from "#shared/catalog/secrets.ts";
+import { isDerived, madeOnce, resolveSecrets, type SecretValues } from "#shared/catalog/secrets.ts";
 import { dig, type JsonObject } from "#shared/json.ts";
 import { invalid } from "#shared/render/limits.ts";
 import { digestOf } from "./journal.ts";
@@ -52,6 +52,13 @@ export class AppSecrets {
   confirm(key: string, value?: string): void {
     if (value) this.#set(key, value);
     this.#remove("made", key);
+  }
+
+  /** Takes over the cluster's values where the file has none, or only one that was never deployed. */
+  recover(defaults: readonly SecretDefault[], live: SecretValues): void {
+    for (const [key, value] of Object.entries(madeOnce(defaults, live))) {
+      if (!this.#stored()[key] || this.#isOpen(key)) this.confirm(key, value);
+    }
   }
 
   remove({ keepCopy }: { keepCopy: boolean }): void {

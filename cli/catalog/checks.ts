@@ -77,7 +77,7 @@ export async function compileFor(
   return new Compiler(instance, call.signal).compile(name);
 }
 
-async function liveSecrets(client: KubeClient, name: string): Promise<SecretValues | undefined> {
+export async function liveSecrets(client: KubeClient, name: string): Promise<SecretValues | undefined> {
   const secret = await client.get<Secret>(secretOf(name, name));
   return secret && secretValues(secret);
 }

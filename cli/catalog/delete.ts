@@ -9,6 +9,7 @@ import { invalid } from "#shared/render/limits.ts";
 import { confirm } from "../confirm.ts";
 import { AppFiles } from "./app-files.ts";
 import { AppSecrets } from "./app-secrets.ts";
+import { liveSecrets } from "./checks.ts";
 import type { Invocation } from "./edits.ts";
 import { Engine } from "./engine.ts";
 import { checkAppName, type Instance, secretsFile, unlessBroken, withInstance } from "./instance.ts";
@@ -107,6 +108,7 @@ async function clear(
   flags: DeleteFlags,
 ): Promise<boolean> {
   const { name, uid, deletionTimestamp } = namespace.metadata;
+  await rescueSecrets(call, client, name);
   // The engine goes first, for what the app has outside its namespace.
   const kept = await (await Engine.open(client, name, namespace, call)).remove();
   if (!isOurs(namespace)) {
@@ -127,6 +129,17 @@ async function clear(
   for (const volume of volumes?.filter(isRetained) ?? [])
     call.warn(`${nameOf(refOf(volume))} is retained, with its data`);
   return isGone && volumes !== undefined && !volumes.some(isRetained);
+}
+
+/** A fresh clone has no secrets.yaml, so the Secret that is about to go may be the only copy. */
+async function rescueSecrets(call: Invocation, client: KubeClient, name: string): Promise<void> {
+  const live = await liveSecrets(client, name);
+  await withInstance(call.instance, async (instance) => {
+    const manifest = unlessBroken(() => instance.manifestOf(name));
+    if (!live || !manifest) return;
+    new AppSecrets(instance.secrets, name).recover(manifest.defaultSecrets, live);
+    instance.save("config", name);
+  });
 }
 
 /** Returns whether a copy of the secrets is kept. */

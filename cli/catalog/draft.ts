@@ -26,6 +26,11 @@ export class Draft {
     return bytes && decodeText(bytes, path);
   }
 
+  /** What a file holds on disk, even if `read` refuses it. */
+  salvage(path: string): string | undefined {
+    return textOf(this.#onDisk(path), path);
+  }
+
   /** `undefined` removes the file. */
   write(path: string, text: string | undefined): void {
     this.#written.set(path, text);
@@ -42,7 +47,7 @@ export class Draft {
 
   changes(): FileChange[] {
     return [...this.#written]
-      .map(([path, after]) => ({ path, before: textOf(this.#onDisk(path), path), after }))
+      .map(([path, after]) => ({ path, before: this.salvage(path), after }))
       .filter(({ before, after }) => before !== after);
   }
 
@@ -77,6 +82,7 @@ function textOf(bytes: Buffer | undefined, path: string): string | undefined {
   try {
     return bytes && decodeText(bytes, path);
   } catch {
-    return bytes?.toString();
+    // Latin-1 has a character for every byte, so none is lost.
+    return bytes?.toString("latin1");
   }
 }

@@ -5,6 +5,7 @@ import { afterAll, describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { inProject } from "../../hack/paths.ts";
 import { run } from "../../hack/run.ts";
+import { AppSecrets } from "./app-secrets.ts";
 import { assignmentFlag } from "./assignments.ts";
 import { add, configure, eject, init, update } from "./edits.ts";
 import { withInstance } from "./instance.ts";
@@ -29,7 +30,7 @@ function workspace(copyOf?: string) {
     warn: say,
   };
   const read = (path: string) => readFileSync(join(root, path), "utf8");
-  const write = (path: string, text: string) => writeFileSync(join(root, path), text);
+  const write = (path: string, text: string | Buffer) => writeFileSync(join(root, path), text);
   return {
     root,
     call,
@@ -117,6 +118,14 @@ describe("add", () => {
     await add(home.call, "pantry", {});
     expect(home.files()).toMatchObject(before);
     expect(home.said()).toMatch(/service.yaml was replaced; what it held is in operations/);
+  });
+
+  it("keeps a copy of a file that it replaces for not being UTF-8", async () => {
+    const home = await stocked();
+    const edited = `# café\n${home.read("home/apps/pantry/service.yaml")}`;
+    home.write("home/apps/pantry/service.yaml", Buffer.from(edited, "latin1"));
+    await add(home.call, "pantry", {});
+    expect(home.read(`home/${/what it held is in (\S+)/.exec(home.said())?.[1]}`)).toBe(edited);
   });
 
   it("brings back the values of a truncated config.yaml, which no other command takes for the defaults", async () => {
@@ -282,6 +291,26 @@ describe("update", () => {
     expect(Object.keys(before)).not.toContain("apps/pantry/.package");
     await configure(home.call, "pantry", set("replicas=5"));
     expect(home.read("home/apps/pantry/deployment.yaml")).toContain("replicas: 1");
+  });
+});
+
+describe("before a delete", () => {
+  it.each([
+    ["is missing", "{}", "live"],
+    [
+      "was never deployed",
+      `{apps: {main-db: {password: new}}, made: {main-db: {password: ${digestOf("new")}}}}`,
+      "live",
+    ],
+    ["is the user's", "{apps: {main-db: {password: mine}}}", "mine"],
+  ])("a secret that %s is settled against the cluster's", async (_, file, password) => {
+    const home = await stocked();
+    home.write("home/secrets.yaml", file);
+    await withInstance(home.call.instance, async (instance) => {
+      const { defaultSecrets } = instance.manifestOf("main-db");
+      new AppSecrets(instance.secrets, "main-db").recover(defaultSecrets, { password: "live", stray: "x" });
+      expect(instance.secrets.map()).toEqual({ apps: { "main-db": { password } } });
+    });
   });
 });
 
