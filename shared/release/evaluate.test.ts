@@ -194,6 +194,16 @@ describe("modules", () => {
     });
   });
 
+  it("warn of a remediation that their strategy does not read", () => {
+    const warningsUnder = (onFailureStrategy?: string) =>
+      run({ modules: [{ name: "web", onFailureStrategy, specPatch: { install: { remediation: { retries: 3 } } } }] })
+        .warnings;
+    expect(warningsUnder()).toEqual([
+      "module 'web': install.remediation has no effect: set install.strategy.name to RemediateOnFailure",
+    ]);
+    expect([warningsUnder("stopOnFailure"), warningsUnder("reinstallOnFailure")]).toEqual([[], []]);
+  });
+
   it.each([
     [{ dependsOn: ["b", "c"] }, {}, "module 'a': dependsOn[1] does not name a module of the package"],
     [{ dependsOn: ["b"] }, { enabled: false }, "module 'a' depends on 'b', which is disabled"],

@@ -10,6 +10,7 @@ import { type ReleaseModule, resolveModules } from "./modules.ts";
 import { overrideFaults, overridesOf } from "./overrides.ts";
 import type { Package } from "./package.ts";
 import { renderParameters } from "./parameters.ts";
+import { idleRemediations } from "./patch.ts";
 import { defaultsOf, schemasOf } from "./schema.ts";
 import { validatorOf } from "./validate.ts";
 
@@ -53,14 +54,20 @@ export function evaluate(input: EvaluationInput, trace: Trace = {}, resolveHost?
   const overrides = overridesOf(release.spec);
   const strays = overrides.filter((override) => !source.modules.some((module) => module.name === override.module));
   const place = { name, namespace, targetNamespace, createNamespace };
-  return {
+  const rendered = {
     usage: Object.fromEntries(usage),
     roles: roles("roles"),
     dependencies: roles("dependencies"),
     description: spec.description || fields.text("description", source.description),
     modules: resolveModules(source.modules, { release: place, overrides, settings, scope, data }),
-    warnings: strays.map(({ field, module }) => `${field} has no effect: the package has no module '${module}'`),
   };
+  const warnings = [
+    ...strays.map(({ field, module }) => `${field} has no effect: the package has no module '${module}'`),
+    ...rendered.modules.flatMap((module) =>
+      idleRemediations(module.spec).map((text) => `module '${module.name}': ${text}`),
+    ),
+  ];
+  return { ...rendered, warnings };
 }
 
 /** The roots that a package's templates see, checked against its schemas. */

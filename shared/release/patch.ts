@@ -107,6 +107,15 @@ export function asHelmSpec(patch: JsonObject): HelmSpec {
   return { ...helmSpec.parse(withoutUnset(patch)), values: isRecord(patch.values) ? patch.values : undefined };
 }
 
+/** As in Flux, RetryOnFailure reads no `remediation`. It is the default, so a patch meets it unawares. */
+export function idleRemediations(spec: HelmSpec): string[] {
+  return (["install", "upgrade"] as const).flatMap((event) => {
+    const { strategy, remediation } = spec[event] ?? {};
+    const isIdle = remediation && strategy?.name === "RetryOnFailure";
+    return isIdle ? `${event}.remediation has no effect: set ${event}.strategy.name to RemediateOnFailure` : [];
+  });
+}
+
 function whyRefused(key: string): string {
   return identityFields.has(key)
     ? "a patch cannot change the identity that a Release runs under: set the Release's spec.serviceAccountName"
