@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { finalizer } from "#shared/api/names.ts";
+import { crdKind } from "#shared/kube/kinds.ts";
 import { cluster, inProject, type LocalCluster, run, startCluster } from "./support/index.ts";
 
 const appKind = { apiVersion: "cd.wardn.space/v1alpha1", kind: "App" };
@@ -87,23 +88,53 @@ describe.concurrent("what we ship", () => {
   });
 });
 
-it("leaves the objects of an App that goes with Holdfast's own namespace", async () => {
-  // With no namespace controller, the namespace stays half deleted, and the controller keeps its account.
-  const own = await startCluster({ workloads: false, webhook: false });
-  const namespace = await own.namespace();
-  const { url } = await own.repo({ "a.yaml": { ...configMap, metadata: { name: "synced" } } });
-  const spec = {
-    source: { type: "Git", git: { repoURL: url } },
-    destination: { namespace },
-    syncPolicy: { automated: true, prune: true },
-  };
-  await own.client.create({ ...appKind, metadata: { namespace: "holdfast-system", name: "web" }, spec });
-  await own.kubectl(["wait", "-n", "holdfast-system", "app/web", "--for=condition=Ready", "--timeout=1m"]);
+describe("a controller that sees Holdfast being removed around it", () => {
+  let own: LocalCluster;
+  let namespace: string;
+  beforeAll(async () => {
+    // With no namespace controller, a deleted namespace stays half deleted, and the controller keeps its account.
+    own = await startCluster({ workloads: false, webhook: false });
+    namespace = await own.namespace();
+    return () => own.stop();
+  });
 
-  await own.client.delete({ apiVersion: "v1", kind: "Namespace", name: "holdfast-system" });
-  await own.kubectl(["delete", "-n", "holdfast-system", "app/web", "--timeout=1m"]);
-  expect(await own.client.get({ ...configMap, namespace, name: "synced" })).toBeDefined();
-  await own.stop();
+  it("frees a WarbleApp's objects from the garbage collector, even with its records gone", async () => {
+    const warbleApp = { apiVersion: "warble.io/v1alpha1", kind: "WarbleApp" };
+    const statusOf = async () => (await own.client.get<any>({ ...warbleApp, namespace, name: "api" })).status;
+    const deployment = async () =>
+      (await own.client.get({ apiVersion: "apps/v1", kind: "Deployment", namespace, name: "api" }))?.metadata;
+    await own.client.create({ ...warbleApp, metadata: { namespace, name: "api" }, spec: { image: "api:1" } });
+    await expect
+      .poll(statusOf)
+      .toMatchObject({ resources: expect.arrayContaining([expect.objectContaining({ kind: "Deployment" })]) });
+    await expect.poll(async () => (await deployment())?.ownerReferences).toHaveLength(1);
+
+    // What `kubectl delete -f install.yaml` leaves for the next installation to find.
+    await own.controller.stop();
+    await own.kubectl(["delete", "secrets", "-n", "holdfast-system", "-l", "holdfast.dev/record"]);
+    await own.client.delete({ ...crdKind, name: "warbleapps.warble.io" });
+    await own.controller.start();
+    await expect.poll(() => own.client.get({ ...crdKind, name: "warbleapps.warble.io" })).toBeUndefined();
+
+    expect((await deployment())?.ownerReferences).toBeUndefined();
+    // The mark is how a kind that adopts nothing foreign knows its objects again.
+    expect((await deployment())?.annotations).toMatchObject({ "holdfast.dev/owner": `WarbleApp ${namespace}/api` });
+  });
+
+  it("leaves the objects of an App that goes with Holdfast's own namespace", async () => {
+    const { url } = await own.repo({ "a.yaml": { ...configMap, metadata: { name: "synced" } } });
+    const spec = {
+      source: { type: "Git", git: { repoURL: url } },
+      destination: { namespace },
+      syncPolicy: { automated: true, prune: true },
+    };
+    await own.client.create({ ...appKind, metadata: { namespace: "holdfast-system", name: "web" }, spec });
+    await own.kubectl(["wait", "-n", "holdfast-system", "app/web", "--for=condition=Ready", "--timeout=1m"]);
+
+    await own.client.delete({ apiVersion: "v1", kind: "Namespace", name: "holdfast-system" });
+    await own.kubectl(["delete", "-n", "holdfast-system", "app/web", "--timeout=1m"]);
+    expect(await own.client.get({ ...configMap, namespace, name: "synced" })).toBeDefined();
+  });
 });
 
 describe("an installation that is broken step by step, and then removed", () => {

@@ -114,9 +114,16 @@ export class Reconciler<R extends Deployable, P extends Plan> {
 
   async #finalize(resource: R, journal: Journal): Promise<number | undefined> {
     const session = this.#session(resource, journal);
-    const whyOrphan = await this.#reasonToOrphan(resource, session);
+    const uninstalling = await this.#isUninstalling();
+    const whyOrphan = uninstalling ? "Holdfast is being uninstalled" : this.#reasonToOrphan(resource, session);
+    if (whyOrphan && session.ledger.inventory.length === 0) {
+      // Without records, only the status can name the objects whose owner references must go before we do.
+      for (const { apiVersion, kind, namespace, name } of this.#publisher.statusOf(resource)?.resources ?? []) {
+        session.enter("", { apiVersion, kind, namespace, name }, "");
+      }
+    }
     const lastChance = (await this.#namespaceOf(resource))?.metadata.deletionTimestamp !== undefined;
-    const progress = await tearDown(session, { orphan: whyOrphan !== undefined, lastChance });
+    const progress = await tearDown(session, { orphan: whyOrphan !== undefined, keepMark: uninstalling, lastChance });
     if (!progress.settled) {
       await journal.save();
       const status = deletionStatus(progress, this.#publisher.statusOf(resource));
@@ -137,17 +144,19 @@ export class Reconciler<R extends Deployable, P extends Plan> {
     return undefined;
   }
 
-  async #reasonToOrphan({ metadata }: R, { policy, ledger }: Session): Promise<string | undefined> {
+  #reasonToOrphan({ metadata }: R, { policy, ledger }: Session): string | undefined {
     if (ledger.lost) return "its records were lost";
     if (policy.protected) return "it is protected";
     if (policy.frozen) return "it is frozen";
     if (policy.deletion === "Orphan") return "its deletion policy is Orphan";
-    if (metadata.finalizers?.includes("orphan")) return "it was deleted with --cascade=orphan";
+    return metadata.finalizers?.includes("orphan") ? "it was deleted with --cascade=orphan" : undefined;
+  }
+
+  async #isUninstalling(): Promise<boolean> {
     const fieldSelector = `metadata.name=${crdName(this.#options.kind.definition)}`;
     const [crd] = await this.#client.list(crdKind, { fieldSelector, metadataOnly: true });
     const home = await this.#client.get({ ...namespaceKind, name: this.#options.controller.flags.namespace });
-    const uninstalling = [crd, home].some((part) => !part || part.metadata.deletionTimestamp);
-    return uninstalling ? "Holdfast is being uninstalled" : undefined;
+    return [crd, home].some((part) => !part || part.metadata.deletionTimestamp);
   }
 
   /** A pass that broke off leaves memory ahead of the records, so the next one starts from what is stored. */

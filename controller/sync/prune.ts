@@ -100,25 +100,23 @@ function stillInUse(entry: Entry, staying: readonly Entry[]): string | undefined
   return entry.kind === "Namespace" && staying.some(holds) ? "it still holds managed objects" : undefined;
 }
 
-/** Leaves entries' objects running and free for another owner, and drops them from the inventory. */
-export async function release(session: Session, entries: readonly Entry[]): Promise<void> {
+/** Leaves entries' objects running and, unless they keep their mark, free for another owner. Drops them from the inventory. */
+export async function release(session: Session, entries: readonly Entry[], keepMark = false): Promise<void> {
   const done: Entry[] = [];
   await mapConcurrently(entries, width, async (entry) => {
     const live = await session.live.read(entry.cluster, entry);
-    if (live && ownerOf(live) === session.owner) await disown(session, entry.cluster, live);
+    if (live && ownerOf(live) === session.owner) await disown(session, entry.cluster, live, keepMark);
     done.push(entry);
   }).finally(() => session.drop(done));
 }
 
-async function disown(session: Session, cluster: string, live: KubeObject): Promise<void> {
+async function disown(session: Session, cluster: string, live: KubeObject, keepMark = false): Promise<void> {
   const { uid, namespace, ownerReferences } = live.metadata;
   // With a reference to its owner left on it, the garbage collector would delete it after all.
   const others = ownerReferences?.filter(({ kind, name }) => nameOf({ kind, namespace, name }) !== session.owner);
-  const metadata = {
-    uid,
-    labels: { [labels.managed]: null },
-    annotations: { [annotations.owner]: null },
-    ownerReferences: others?.length === ownerReferences?.length ? undefined : others,
-  };
+  const referred = others?.length !== ownerReferences?.length;
+  if (keepMark && !referred) return;
+  const unmarked = { labels: { [labels.managed]: null }, annotations: { [annotations.owner]: null } };
+  const metadata = { uid, ...(!keepMark && unmarked), ownerReferences: referred ? others : undefined };
   await (await session.client(cluster)).patch(refOf(live), { metadata }).catch(ignoring(404));
 }

@@ -13,17 +13,19 @@ import { rethrowIfFatal } from "./setbacks.ts";
 export interface TeardownOptions {
   /** Leave the objects running. */
   orphan: boolean;
+  /** Leave our mark on them too, by which the same resource takes them up again after a new installation. */
+  keepMark?: boolean;
   /** The resource's namespace is going, and with it the account and the credentials. What cannot be done is left. */
   lastChance: boolean;
 }
 
 /** Deletes or lets go of everything that a resource owns. `settled` means that its finalizer may go. */
-export async function tearDown(session: Session, { orphan, lastChance }: TeardownOptions): Promise<Progress> {
+export async function tearDown(session: Session, { orphan, keepMark, lastChance }: TeardownOptions): Promise<Progress> {
   const { ledger } = session;
   try {
     const progress = orphan ? undefined : await runDeletion(session);
     if (progress && !(lastChance && progress.failure && !progress.failure.passing)) return progress;
-    if (orphan) await release(session, ledger.inventory);
+    if (orphan) await release(session, ledger.inventory, keepMark);
     else ledger.notices.push(...(await remove(session, ledger.inventory, "never")).kept);
   } catch (error) {
     rethrowIfFatal(session, error);
