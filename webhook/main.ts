@@ -1,6 +1,7 @@
 import { once, setMaxListeners } from "node:events";
 import { InvalidArgumentError } from "commander";
 import { objectName } from "#shared/api/fields.ts";
+import { controllerName } from "#shared/api/installation.ts";
 import { PolicyStore } from "#shared/policy/store.ts";
 import { type ModelFlags, withModelFlags } from "#shared/render/warbleapp/flags.ts";
 import {
@@ -36,7 +37,7 @@ const flags = withCertificateFlags(withModelFlags(serviceCommand("holdfast-webho
     "the account given to Apps and Releases of users who lack escalate",
     accountFlag,
   )
-  .option("--controller-account <name>", "the controller's account, in --namespace", accountFlag, "holdfast-controller")
+  .option("--controller-account <name>", "the controller's account, in --namespace", accountFlag, controllerName)
   .addOption(durationOption("--shutdown-delay", "how long to go on answering after SIGTERM", "5s"))
   .parse()
   .opts<Flags>();

@@ -7,11 +7,11 @@ import { readCertificateState } from "#shared/certificates/state.ts";
 import { messageOf } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import { isApiError } from "#shared/kube/errors.ts";
-import { crdKind, leaseKind, podKind } from "#shared/kube/kinds.ts";
+import { crdKind, deploymentKind, leaseKind, podKind } from "#shared/kube/kinds.ts";
 import type { ClusterFlags } from "../cluster.ts";
 import * as judge from "../installation/findings.ts";
 import { kubocdFindings } from "../installation/kubocd.ts";
-import { deploymentKind, withInstallation, withInstallationFlags } from "../installation/locate.ts";
+import { withInstallation, withInstallationFlags } from "../installation/locate.ts";
 import { type OutputFlags, outputOption, print, table } from "../output.ts";
 
 type Check = (client: KubeClient, namespace: string) => Promise<judge.Finding[]>;

@@ -7,15 +7,10 @@ import { configurationKinds } from "#shared/certificates/bundle.ts";
 import { replicaLabel } from "#shared/certificates/replicas.ts";
 import { certificateSecretRef, readCertificateSecret } from "#shared/certificates/secret.ts";
 import { Failure, messageOf } from "#shared/failure.ts";
-import { crdKind, leaseKind, secretKind } from "#shared/kube/kinds.ts";
+import { crdKind, deploymentKind, leaseKind, secretKind } from "#shared/kube/kinds.ts";
 import { type KindRef, type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
 import type { ClusterFlags } from "../cluster.ts";
-import {
-  clusterRoleBindingKind,
-  deploymentKind,
-  withInstallation,
-  withInstallationFlags,
-} from "../installation/locate.ts";
+import { clusterRoleBindingKind, withInstallation, withInstallationFlags } from "../installation/locate.ts";
 import { listIfServed, type Run, releaseResources } from "../installation/release.ts";
 import { timeoutOption, waitUntil } from "../wait.ts";
 

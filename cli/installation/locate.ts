@@ -8,7 +8,6 @@ import { ignoring } from "#shared/kube/errors.ts";
 import type { KindRef } from "#shared/kube/object.ts";
 import { type ClusterFlags, withCluster, withClusterFlags } from "../cluster.ts";
 
-export const deploymentKind: KindRef = { apiVersion: "apps/v1", kind: "Deployment" };
 export const clusterRoleBindingKind: KindRef = {
   apiVersion: "rbac.authorization.k8s.io/v1",
   kind: "ClusterRoleBinding",

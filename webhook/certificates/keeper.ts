@@ -1,6 +1,7 @@
 import type { X509Certificate } from "node:crypto";
 import type { Logger } from "pino";
 import { Gauge, type Registry } from "prom-client";
+import { webhookName } from "#shared/api/installation.ts";
 import { pause, settlesWithin } from "#shared/async.ts";
 import { configurationKinds, configurationName, distinct, withBundle } from "#shared/certificates/bundle.ts";
 import type { Credentials } from "#shared/certificates/entries.ts";
@@ -61,7 +62,7 @@ export class CertificateKeeper {
     this.#options = options;
     this.#client = options.client.withSignal(this.#stopped.signal);
     this.#configurations = configurationKinds.map((kind) => this.#watch(kind, named(configurationName)));
-    const names = [`holdfast-webhook.${flags.namespace}.svc`, ...(flags.tlsSan ?? [])];
+    const names = [`${webhookName}.${namespace}.svc`, ...(flags.tlsSan ?? [])];
     this.#source = flags.tlsDir
       ? mountedFiles(flags.tlsDir)
       : new Issuer({
