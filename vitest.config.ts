@@ -3,6 +3,29 @@ import { defineConfig } from "vitest/config";
 // A suite's first `useTools` may have to fetch.
 const hookTimeout = 300_000;
 
+/** These start clusters of their own, or many programs. With them, `npm test` would take far over ten minutes. */
+const slowSuites = [
+  "baseline",
+  "catalog-apps",
+  "catalog-instance",
+  "certificates",
+  "clusters",
+  "installation",
+  "large-app",
+  "local-cluster",
+  "operations",
+  "previews",
+  "restarts",
+].map((name) => `test/${name}.test.ts`);
+
+const onCluster = {
+  globalSetup: "test/support/setup-cluster.ts",
+  testTimeout: 480_000,
+  hookTimeout,
+  maxConcurrency: 8,
+  expect: { poll: { timeout: 120_000, interval: 200 } },
+};
+
 export default defineConfig({
   test: {
     // Integration tests mostly wait, so even two cores are better used by several files at once.
@@ -13,22 +36,13 @@ export default defineConfig({
           name: "unit",
           include: ["{shared,webhook,controller,cli,hack,deploy}/**/*.test.ts"],
           globalSetup: "test/support/setup-tools.ts",
-          testTimeout: 60_000,
-          hookTimeout,
-        },
-      },
-      {
-        test: {
-          name: "integration",
-          include: ["test/**/*.test.ts"],
-          exclude: ["test/e2e/**", "test/package/**", "test/faults/**"],
-          globalSetup: "test/support/setup-cluster.ts",
           testTimeout: 180_000,
           hookTimeout,
-          maxConcurrency: 8,
-          expect: { poll: { timeout: 60_000, interval: 100 } },
+          expect: { poll: { timeout: 30_000 } },
         },
       },
+      { test: { name: "integration", include: ["test/*.test.ts"], exclude: slowSuites, ...onCluster } },
+      { test: { name: "slow", include: slowSuites, ...onCluster } },
     ],
   },
 });

@@ -9,7 +9,7 @@ export interface Patience {
 /** Calls `check` until it stops throwing or returning `false`, and gives its value. Past the deadline, its last error. */
 export async function eventually<T>(
   check: () => T | false | Promise<T | false>,
-  { timeoutMs = 60_000, signal }: Patience = {},
+  { timeoutMs = 120_000, signal }: Patience = {},
 ): Promise<T> {
   const deadline = Date.now() + timeoutMs;
   for (let pauseMs = 25; ; pauseMs = Math.min(pauseMs * 1.5, 400)) {

@@ -34,7 +34,7 @@ it.concurrent("deploys the same objects by both ways in, and keeps the password 
   const before = await secretsOf("web-a", "web-a", own);
   expect(before!["store.password"]).toBe((await secretsOf("db-a", "db-a", own))!.password);
 
-  await own.controller.kill();
+  await own.controller.stop();
   const home = instanceFolder(own);
   await home.add("postgres", "db-b");
   await home.add("pantry", "web-b");

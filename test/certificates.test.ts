@@ -146,7 +146,10 @@ describe("certificates that Holdfast issues", () => {
     await rollOut([laggard], ["--ca-propagation-delay=1h"]);
     const rotation = await cluster.holdfast(["certs", "rotate", "--ca", "--timeout=2s"]);
     expect(rotation).toMatchObject({ status: 1, stderr: expect.stringMatching(/gave up after 2s: /) });
-    const newer = await stored();
+    const newer = await eventually(async () => {
+      const now = await stored();
+      return fingerprintOf(now.ca) !== fingerprintOf(ca) && now;
+    });
     await expect.poll(() => served(cluster.webhook)).toBe(fingerprintOf(newer.certificate));
     for (const bundle of await bundles())
       expect(bundle.map(fingerprintOf).sort()).toEqual([ca, newer.ca].map(fingerprintOf).sort());

@@ -101,7 +101,7 @@ describe.concurrent("drift", () => {
     await expect.poll(async () => (await shop.object("Deployment", "web")).status.availableReplicas).toBe(2);
     await shop.refresh();
     await shop.ready();
-    const writes = (await cluster.audit()).filter(
+    const writes = (await cluster.audit(shop.namespace)).filter(
       ({ user, objectRef, requestURI }) =>
         user.username.endsWith(":holdfast-controller") &&
         requestURI.includes(`${shop.namespace}/deployments/`) &&
@@ -172,7 +172,7 @@ describe.concurrent("drift", () => {
     await expect.poll(() => shop.object("Job", "once")).toBeUndefined();
     const { status } = await shop.ready(await shop.commit({ "a.yaml": configMap("a") }));
     expect(status.healthStatus).toBe("Healthy");
-    const made = (await cluster.audit()).filter(
+    const made = (await cluster.audit(shop.namespace)).filter(
       ({ objectRef, responseStatus, requestURI }) =>
         objectRef?.namespace === shop.namespace &&
         objectRef.resource === "jobs" &&

@@ -54,7 +54,7 @@ describe.concurrent("an App from git", () => {
     );
     await shop.ready();
     const writes = async () =>
-      (await cluster.audit()).filter(
+      (await cluster.audit(shop.namespace)).filter(
         ({ user, objectRef }) =>
           user.username.endsWith(":holdfast-controller") &&
           objectRef?.namespace === shop.namespace &&

@@ -98,8 +98,11 @@ export class Pushes {
       const app = this.#apps.get(key);
       if (!app || app.metadata.deletionTimestamp) return;
       const { operation } = app.spec;
+      const answer = operation && answerTo(app, operation);
+      // A rollback that a freeze holds would never run if it were written over.
+      if (operation?.kind === "Rollback" && typeof answer === "object" && answer.phase === "Held") return;
       // Somebody's rollback must not be written over before the leader has seen it.
-      const isInTheWay = operation && !isPush(operation) && answerTo(app, operation) === "Queued";
+      const isInTheWay = operation && !isPush(operation) && answer === "Queued";
       const request = { kind: "Sync", triggeredBy: `webhook:${forge}`, ifUnchanged: true } as const;
       try {
         if (isInTheWay) throw new Error("an earlier operation has not been taken up");

@@ -123,7 +123,9 @@ export class Reconciler<R extends Deployable, P extends Plan> {
       }
     }
     const lastChance = (await this.#namespaceOf(resource))?.metadata.deletionTimestamp !== undefined;
-    const progress = await tearDown(session, { orphan: whyOrphan !== undefined, keepMark: uninstalling, lastChance });
+    // A kind that adopts nothing can take its objects up again only by their mark.
+    const keepMark = uninstalling || !session.policy.adopt;
+    const progress = await tearDown(session, { orphan: whyOrphan !== undefined, keepMark, lastChance });
     if (!progress.settled) {
       await journal.save();
       const status = deletionStatus(progress, this.#publisher.statusOf(resource));

@@ -74,7 +74,8 @@ function isDue({ ledger, policy }: Session, objectHash: string): boolean {
   // A run that was refused before its first write leaves nothing to undo when the source is put back.
   if (run && !run.wrote && !ledger.request && history[0]?.objectHash === objectHash) ledger.run = undefined;
   if (ledger.run || history[0]?.objectHash !== objectHash) return true;
-  return policy.prune && ledger.inventory.some((entry) => entry.leftover);
+  const isSuspended = (name: string) => history[0]?.modules.some((module) => module.name === name && module.suspended);
+  return policy.prune && ledger.inventory.some((entry) => entry.leftover && !isSuspended(entry.module));
 }
 
 function askedBy(operation: Operation): Proposal["asked"] {

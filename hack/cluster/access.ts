@@ -135,9 +135,11 @@ export class ClusterAccess extends Administrator {
   }
 
   /** The API server's audit events, for a cluster started with `audit`. The shared one records writes. */
-  async audit(): Promise<AuditEvent[]> {
+  async audit(mentioning = ""): Promise<AuditEvent[]> {
     const completeLines = (await this.logs("audit")).split("\n").slice(0, -1);
-    return completeLines.map((line) => JSON.parse(line) as AuditEvent);
+    // A request that failed to authenticate has no user.
+    const wanted = completeLines.filter((line) => line.includes(mentioning) && line.includes('"username"'));
+    return wanted.map((line) => JSON.parse(line) as AuditEvent);
   }
 
   async metrics(service: string): Promise<string> {

@@ -186,7 +186,7 @@ export class KubeClient {
   async request<T>(method: Dispatcher.HttpMethod, path: string, options: RequestOptions = {}): Promise<T> {
     const { signal } = this.#caller;
     const repeatable = method === "GET" || options.contentType === "application/apply-patch+yaml";
-    for (let tries = 1; ; tries++) {
+    for (let tries = 1, broken = 0; ; tries++) {
       let response: Dispatcher.ResponseData;
       let text: string;
       try {
@@ -194,7 +194,7 @@ export class KubeClient {
         text = await response.body.text();
       } catch (cause) {
         signal?.throwIfAborted();
-        if (!repeatable || !isBrokenConnection(cause) || tries >= mostBrokenTries) {
+        if (!repeatable || !isBrokenConnection(cause) || ++broken >= mostBrokenTries) {
           throw new Error(`cannot reach ${this.connection.origin}: ${messageOf(cause)}`, { cause });
         }
         continue;

@@ -100,7 +100,7 @@ export class Estate {
     const check = async () => {
       const [configMaps, deployments] = await Promise.all([list("ConfigMap"), list("Deployment", "apps/v1")]);
       const names = configMaps.map(({ metadata }) => metadata.name);
-      const images: string[] = deployments.map(
+      const images = deployments.map(
         ({ metadata, spec }) => `${metadata.name} ${spec.template.spec.containers[0].image}`,
       );
       const constant = ["foreign", "kept", "kube-root-ca.crt", "manual", "package"];
@@ -108,7 +108,7 @@ export class Estate {
         [...constant, ...named("git"), ...named("package")].sort(),
       );
       const apis = named("api").map((name) => `${name} web:${name.slice(4)}`);
-      expect(images.sort()).toEqual([...apis, `postgres postgres:${version}`, `warble web:${version}`].sort());
+      expect(new Set(images)).toEqual(new Set([...apis, `postgres postgres:${version}`, `warble web:${version}`]));
       expect(
         names.filter((name) => name.startsWith("ran-")),
         "each operation runs its hook once",

@@ -3,7 +3,7 @@ import type { GitApp } from "./sync.ts";
 
 /** What the controller made and deleted, in order. */
 export async function story({ namespace }: GitApp) {
-  return (await cluster.audit())
+  return (await cluster.audit(namespace))
     .filter(
       ({ user, objectRef, requestURI }) =>
         user.username.endsWith(":holdfast-controller") &&
