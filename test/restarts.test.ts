@@ -125,7 +125,9 @@ it("syncs a chart while an unrelated aggregated API is down", async ({ onTestFin
   const service = { namespace: "default", name: "absent" };
   const spec = { group: "down.example.com", version: "v1", groupPriorityMinimum: 100, versionPriority: 1, service };
   await cluster.client.create({ apiVersion: api.apiVersion, kind: api.kind, metadata: { name: api.name }, spec });
-  onTestFinished(async () => void (await cluster.client.delete(api)));
+  onTestFinished(async () => {
+    await cluster.client.delete(api);
+  });
   await expect.poll(async () => conditionOf(await cluster.client.get(api), "Available")?.status).toBe("False");
 
   const asking =

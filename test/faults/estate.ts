@@ -99,7 +99,7 @@ export class Estate {
     const list = (kind: string, apiVersion = "v1") => cluster.client.list<any>({ apiVersion, kind }, { namespace });
     const check = async () => {
       const [configMaps, deployments] = await Promise.all([list("ConfigMap"), list("Deployment", "apps/v1")]);
-      const names = configMaps.map(({ metadata }) => metadata.name);
+      const names: string[] = configMaps.map(({ metadata }) => metadata.name);
       const images = deployments.map(
         ({ metadata, spec }) => `${metadata.name} ${spec.template.spec.containers[0].image}`,
       );
