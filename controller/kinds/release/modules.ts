@@ -92,5 +92,6 @@ function strategyOf(spec: ReleaseModule["spec"], event: "install" | "upgrade"): 
     return { retries: -1, retryIntervalMs: parseDuration(strategy.retryInterval ?? defaultRetryInterval) };
   }
   const { retries = 0, remediateLastFailure = event === "upgrade" && retries > 0 } = remediation ?? {};
-  return { retries, retryIntervalMs: remediationPauseMs, remediate: true, remediateLastFailure };
+  const retryIntervalMs = strategy?.retryInterval ? parseDuration(strategy.retryInterval) : remediationPauseMs;
+  return { retries, retryIntervalMs, remediate: true, remediateLastFailure };
 }
