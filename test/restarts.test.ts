@@ -45,9 +45,20 @@ it("writes nothing after a restart", async () => {
     { cluster },
   );
   const { status } = await shop.ready();
+  const held = await operated({ requiresApproval: true }, version("1"), cluster);
+  const heldStatus = await held.status();
   const before = (await writesTo(shop)).length;
-  await restartController("stop");
+
+  // A slow source is the hard case: the first passes then have no plan.
+  const serve = (serving: object) => Promise.all([shop, held].map(({ repo }) => repo.serve(serving)));
+  await restartController("stop", () => serve({ hung: true }));
+  const passes = /^holdfast_reconcile_duration_seconds_count\{kind="App"\} (\d+)/m;
+  await eventually(async () => Number(passes.exec(await cluster.controller.metrics())?.[1]) >= 2);
+  expect([(await shop.read()).status, await held.status()]).toEqual([status, heldStatus]);
+
+  await serve({});
   expect((await shop.refresh()).status).toEqual({ ...status, lastHandledRefresh: expect.any(String) });
+  expect(await held.settle()).toEqual({ ...heldStatus, lastHandledRefresh: expect.any(String) });
   expect(await writesTo(shop)).toHaveLength(before);
 });
 

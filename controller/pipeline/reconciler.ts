@@ -11,6 +11,7 @@ import { Journal, RecordsLost } from "../sync/journal.ts";
 import { operationKey } from "../sync/operations.ts";
 import type { Plan, Target } from "../sync/plan.ts";
 import { resume } from "../sync/recover.ts";
+import type { SyncReport } from "../sync/report.ts";
 import { Session, SyncMemory } from "../sync/session.ts";
 import { sync } from "../sync/sync.ts";
 import { tearDown } from "../sync/teardown.ts";
@@ -19,8 +20,8 @@ import { recordAction } from "./audit.ts";
 import { type Pass, Waiting } from "./kind.ts";
 import type { PipelineMetrics } from "./metrics.ts";
 import { Publisher } from "./publisher.ts";
-import { type Reading, Resolver, type ResolverOptions } from "./resolver.ts";
-import { deletionStatus, failureStatus, sharedStatus } from "./status.ts";
+import { type Reading, type Resolution, Resolver, type ResolverOptions } from "./resolver.ts";
+import { deletionStatus, failureStatus, sharedStatus, stillHolds } from "./status.ts";
 
 export interface ReconcilerOptions<R extends Deployable, P extends Plan> extends ResolverOptions<R, P> {
   watches: Watches;
@@ -72,7 +73,6 @@ export class Reconciler<R extends Deployable, P extends Plan> {
   }
 
   async #sync(resource: R, journal: Journal): Promise<number | undefined> {
-    const { kind } = this.#options;
     const { ledger } = journal;
     const { operation: written } = resource.spec;
     const operation = written && !ledger.handled.includes(operationKey(written)) ? written : undefined;
@@ -96,20 +96,20 @@ export class Reconciler<R extends Deployable, P extends Plan> {
     this.#answered = answering;
     if (asked) recordAction(this.#options.controller, resource, asked.kind, asked);
 
-    const status = sharedStatus(report, resolution, this.#publisher.statusOf(resource));
-    const { modules, objects } = report;
-    const seen = {
-      status,
-      plan: this.resolver.lastPlan,
-      failure: report.failure,
-      resolving: !resolution,
-      modules,
-      objects,
-    };
-    await this.#publisher.publish(resource, status, kind.status?.(resource, seen));
+    await this.#publish(resource, report, resolution);
     const { dueInMs } = this.resolver;
     if (dueInMs !== undefined) session.recheckIn(dueInMs);
     return session.recheckMs;
+  }
+
+  async #publish(resource: R, report: SyncReport, resolution: Resolution<P> | undefined): Promise<void> {
+    const before = this.#publisher.statusOf(resource);
+    const resolving = !resolution;
+    if (resolving && before.observedGeneration === resource.metadata.generation && stillHolds(before, report)) return;
+    const status = sharedStatus(report, resolution, before);
+    const { failure, modules, objects } = report;
+    const seen = { status, plan: this.resolver.lastPlan, failure, resolving, modules, objects };
+    await this.#publisher.publish(resource, status, this.#options.kind.status?.(resource, seen));
   }
 
   async #finalize(resource: R, journal: Journal): Promise<number | undefined> {

@@ -1,6 +1,7 @@
 import type { Deployable, DeployableStatus, ObjectChange, ObjectStatus } from "#shared/api/deployable.ts";
 import type { Condition } from "#shared/api/fields.ts";
 import type { Failure } from "#shared/failure.ts";
+import { sameJson } from "#shared/json.ts";
 import { nameOf } from "#shared/kube/object.ts";
 import { unlessEmpty } from "#shared/lists.ts";
 import { counted, listSome } from "#shared/text.ts";
@@ -57,6 +58,24 @@ export function sharedStatus(
     lastHandledRefresh: resolution ? resolution.refresh : before.lastHandledRefresh,
     conditions: conditionsOf(verdictOf(report, !resolution)),
   };
+}
+
+/**
+ * Whether a status that was written with the source in hand still holds, by what a pass sees without it. After a
+ * restart, "reading the source" is no news, and would turn every resource unready for a moment.
+ */
+export function stillHolds(
+  before: DeployableStatus,
+  { status, drifts }: Pick<SyncReport, "status" | "drifts">,
+): boolean {
+  const progress = ({ objectHash, lastSyncAt, operationState }: DeployableStatus) => ({
+    objectHash,
+    lastSyncAt,
+    operationState,
+  });
+  const sameHealth = status.healthStatus === "Unknown" || status.healthStatus === before.healthStatus;
+  const newDrift = drifts.length > 0 && before.syncStatus === "Synced";
+  return sameHealth && !newDrift && sameJson(progress(status), progress(before));
 }
 
 export function failureStatus(failure: Failure, before: DeployableStatus): DeployableStatus {

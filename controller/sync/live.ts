@@ -161,6 +161,8 @@ function observationOf(live: KubeObject | undefined, before: Observation | undef
   // What the pods said of another template says nothing of this one.
   const earlier = before?.fingerprint === fingerprint ? before.pods : undefined;
   const selector = health.askPods ? podSelectorOf(live) : "";
+  // A change needs a moment to reach the pods. What is first seen after a restart may have been failing for long.
+  const askedAt = before ? now : 0;
   return {
     uid,
     resourceVersion,
@@ -171,6 +173,6 @@ function observationOf(live: KubeObject | undefined, before: Observation | undef
     terminating: deletionTimestamp !== undefined,
     autoscaled: isAutoscaled(live),
     drift: before?.drift,
-    pods: selector ? (earlier ?? { selector, since: now, askedAt: now }) : undefined,
+    pods: selector ? (earlier ?? { selector, since: now, askedAt }) : undefined,
   };
 }

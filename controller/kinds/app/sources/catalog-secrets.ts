@@ -85,7 +85,9 @@ export class CatalogSecrets {
         warn: (message) => warnings.push(message),
       },
     );
-    const earlier = this.#warned.get(keyOf(app.metadata));
+    const earlier =
+      this.#warned.get(keyOf(app.metadata)) ??
+      app.status?.conditions?.find(({ type }) => type === "CertificatesCopied")?.message;
     for (const message of warnings)
       if (!earlier?.includes(message)) pass.event("Warning", "CertificateNotCopied", message);
     this.#warned.set(keyOf(app.metadata), warnings);
