@@ -6,7 +6,7 @@ import { namespaceFlag } from "#shared/service/flags.ts";
 import { type ClusterFlags, withCluster, withClusterFlags } from "../cluster.ts";
 import { print } from "../output.ts";
 import { timeoutOption, waitUntil } from "../wait.ts";
-import { isPreview } from "./up-preview.ts";
+import { isPreview } from "./up/preview.ts";
 
 interface Flags extends ClusterFlags {
   timeout: number;

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { appResource } from "#shared/api/app.ts";
 import { baselineResource } from "#shared/api/baseline.ts";
 import { releaseResource } from "#shared/api/release.ts";
 import { warbleAppResource } from "#shared/api/warbleapp.ts";
@@ -23,7 +24,7 @@ import { renderWarbleApp } from "./render/warbleapp.ts";
 
 /** By `Kind.group`. */
 const renderers: Record<string, Renderer> = {
-  "App.cd.wardn.space": renderApp,
+  [groupKindOf(appResource)]: renderApp,
   [groupKindOf(releaseResource)]: renderRelease,
   [groupKindOf(warbleAppResource)]: renderWarbleApp,
   [groupKindOf(baselineResource)]: renderBaseline,

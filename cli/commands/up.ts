@@ -9,7 +9,7 @@ import { namespaceFlag } from "#shared/service/flags.ts";
 import { type ClusterFlags, withCluster, withClusterFlags } from "../cluster.ts";
 import { type OutputFlags, outputOption, paragraphs, print, table } from "../output.ts";
 import { type Progress, timeoutOption, waitUntil } from "../wait.ts";
-import { Copier, upManager } from "./up-copy.ts";
+import { Copier, upManager } from "./up/copy.ts";
 import {
   addressesOf,
   isPreview,
@@ -17,7 +17,7 @@ import {
   previewNamespace,
   previewOf,
   referencesOf,
-} from "./up-preview.ts";
+} from "./up/preview.ts";
 
 interface Flags extends ClusterFlags, OutputFlags, PreviewChanges {
   baseline: { namespace?: string; name: string };

@@ -39,16 +39,6 @@ export async function readManifests(text: string, name: string, options: Manifes
   return { manifests: documents.flatMap((document) => manifestsIn(document, name)), warnings, sources: [text] };
 }
 
-/** `readManifests` and `distinctObjects` in one, for a text that stands alone. */
-export async function readObjects(
-  text: string,
-  name: string,
-  options: ManifestOptions,
-): Promise<{ objects: KubeObject[]; warnings: string[] }> {
-  const { manifests, warnings } = await readManifests(text, name, options);
-  return { objects: distinctObjects(manifests), warnings };
-}
-
 /** The objects, provided none is defined twice. `namespace` is where those that name none will go. */
 export function distinctObjects(manifests: readonly Manifest[], namespace?: string): KubeObject[] {
   if (manifests.length > limits.objects) throw overLimit(`the number of objects, ${manifests.length},`, limits.objects);

@@ -1,6 +1,6 @@
-import { Failure } from "../failure.ts";
 import { dig } from "../json.ts";
 import { groupKindOf, idOf, type KindRef, type KubeObject, nameOf, refOf } from "../kube/object.ts";
+import { invalid } from "./limits.ts";
 
 /** Whether a kind lives in namespaces; `undefined` when that is not known. */
 export type Scopes = (kind: KindRef) => boolean | undefined;
@@ -52,7 +52,7 @@ function refuseTwins(objects: readonly KubeObject[]): void {
   // A chart may define a hook once for each event, and a generated name is no identity yet.
   for (const ref of objects.filter((object) => !object.metadata.annotations?.["helm.sh/hook"]).map(refOf)) {
     if (ref.name && seen.has(idOf(ref))) {
-      throw new Failure("RenderFailed", `${nameOf(ref)} is defined twice: remove or rename one`, { retry: false });
+      throw invalid(`${nameOf(ref)} is defined twice: remove or rename one`);
     }
     seen.add(idOf(ref));
   }

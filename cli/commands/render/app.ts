@@ -1,17 +1,16 @@
 import { type App, appResource } from "#shared/api/app.ts";
 import { parseResource } from "#shared/api/parse.ts";
-import { Failure } from "#shared/failure.ts";
 import type { KubeObject } from "#shared/kube/object.ts";
 import { placeObjects } from "#shared/render/place.ts";
 import type { Rendered } from "#shared/render/rendered.ts";
-import { renderChartApp } from "./app-chart.ts";
 import { renderCatalogApp } from "./app-catalog.ts";
+import { renderChartApp } from "./app-chart.ts";
 import { renderGitApp } from "./app-git.ts";
 import { renderImageApp } from "./app-image.ts";
 import type { Offline } from "./offline.ts";
 
 /** By `spec.source.type`. Objects that name no namespace go to the destination. */
-const sources: Partial<Record<App["spec"]["source"]["type"], (app: App, offline: Offline) => Promise<Rendered>>> = {
+const sources: Record<App["spec"]["source"]["type"], (app: App, offline: Offline) => Promise<Rendered>> = {
   Git: renderGitApp,
   Catalog: renderCatalogApp,
   Image: renderImageApp,
@@ -21,8 +20,6 @@ const sources: Partial<Record<App["spec"]["source"]["type"], (app: App, offline:
 export async function renderApp(manifest: KubeObject, offline: Offline): Promise<Rendered> {
   const app: App = parseResource(appResource, manifest, offline.namespace);
   const { source, destination } = app.spec;
-  const render = sources[source.type];
-  if (!render) throw new Failure("Unsupported", `a source of type ${source.type} cannot be rendered without a cluster`);
-  const rendered = await render(app, offline);
+  const rendered = await sources[source.type](app, offline);
   return { ...rendered, objects: placeObjects(rendered.objects, destination.namespace) };
 }

@@ -1,7 +1,6 @@
 import { type Baseline, baselineResource } from "#shared/api/baseline.ts";
 import { parseResource } from "#shared/api/parse.ts";
 import { parseGit } from "#shared/policy/address.ts";
-import { defaultClusterDomain } from "#shared/render/baseline/flags.ts";
 import { objectsOf } from "#shared/render/baseline/objects.ts";
 import { place } from "#shared/render/baseline/placement.ts";
 import { type Derived, resolveServices } from "#shared/render/baseline/services.ts";
@@ -11,11 +10,10 @@ import { withRepository } from "./repository.ts";
 
 export const renderBaseline: Renderer = async (manifest, offline) => {
   const baseline = parseResource(baselineResource, manifest, offline.namespace);
-  const { clusterDomain = defaultClusterDomain } = offline;
   const { services, warnings } = resolveServices(await derive(baseline, offline), baseline.spec.services);
   const placed = await Promise.all(services.map((service) => place(baseline, service, offline.comparedWith)));
   return {
-    objects: placed.flatMap((one) => objectsOf(baseline, one, clusterDomain)),
+    objects: placed.flatMap((one) => objectsOf(baseline, one, offline.clusterDomain)),
     warnings: [...warnings, ...placed.flatMap(({ missing }) => missing ?? [])],
   };
 };

@@ -9,7 +9,7 @@ import type { WarbleAppFlags } from "#shared/render/warbleapp/flags.ts";
 import type { InsecureFlags } from "#shared/service/flags.ts";
 import type { LoginFlags } from "../pack/login.ts";
 
-export interface RenderFlags extends InsecureFlags, ReleaseFlags, LoginFlags, Partial<WarbleAppFlags & BaselineFlags> {
+export interface RenderFlags extends InsecureFlags, ReleaseFlags, LoginFlags, WarbleAppFlags, BaselineFlags {
   source?: string;
   package?: string;
   /** For resources that name none. */

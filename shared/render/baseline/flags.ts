@@ -5,7 +5,7 @@ export interface BaselineFlags {
   clusterDomain: string;
 }
 
-export const defaultClusterDomain = "cluster.local";
+const defaultClusterDomain = "cluster.local";
 
 export function withBaselineFlags(program: Command): Command {
   const help = "the cluster's DNS domain, for the aliases in a Baseline's preview";

@@ -43,12 +43,9 @@ export async function stageKustomization(
 ): Promise<Stage> {
   const stager = new Stager(tree, signal);
   await stager.folder(folder, { above: [], overrides });
-  checkTotalSize(sourcesOf(stager), folder.path);
+  const sources = [...stager.files.values()].map(({ source }) => source);
+  checkTotalSize(sources, folder.path);
   return { root: folder.real, files: stager.files };
-}
-
-export function sourcesOf({ files }: Pick<Stage, "files">): Entry[] {
-  return [...files.values()].map(({ source }) => source);
 }
 
 interface Visit {

@@ -3,7 +3,7 @@ import { withoutUndefined } from "../../json.ts";
 import type { KindRef, KubeObject } from "../../kube/object.ts";
 import { serviceName, withHash } from "../workload/text.ts";
 
-export const inferenceServiceKind: KindRef = { apiVersion: "serving.kserve.io/v1beta1", kind: "InferenceService" };
+const inferenceServiceKind: KindRef = { apiVersion: "serving.kserve.io/v1beta1", kind: "InferenceService" };
 
 /** KServe ships the first three runtimes under these names. An administrator supplies the last. */
 const runtimes = {

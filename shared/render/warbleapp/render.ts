@@ -7,7 +7,7 @@ import type { Autoscaling, Workload } from "../workload/workload.ts";
 import type { WarbleAppFlags } from "./flags.ts";
 import { inferenceServiceOf } from "./model.ts";
 
-export const podMonitorKind: KindRef = { apiVersion: "monitoring.coreos.com/v1", kind: "PodMonitor" };
+const podMonitorKind: KindRef = { apiVersion: "monitoring.coreos.com/v1", kind: "PodMonitor" };
 
 export interface WarbleAppObjects {
   workload: Workload;

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { previewOf, referencesOf } from "./up-preview.ts";
+import { previewOf, referencesOf } from "./preview.ts";
 
 const services = [
   { name: "db", image: "db:1", shared: true },

@@ -1,8 +1,8 @@
 import type { KubeClient } from "#shared/kube/client.ts";
 import { isApiError } from "#shared/kube/errors.ts";
 import { nameOf } from "#shared/kube/object.ts";
-import { printable } from "../output.ts";
-import type { Reference } from "./up-preview.ts";
+import { printable } from "../../output.ts";
+import type { Reference } from "./preview.ts";
 
 export const upManager = "holdfast-up";
 
