@@ -27,10 +27,13 @@ export interface Output {
 /** A program ran and failed. What it printed may quote its input, so callers decide what of it users see. */
 export class ExitError extends Error {
   readonly stderr: string;
+  /** A signal ended it. */
+  readonly wasKilled: boolean;
 
   constructor(program: string, status: number | string | null, stderr: string) {
     super(`${program} ended with status ${status}`);
     this.stderr = stderr;
+    this.wasKilled = typeof status === "string";
   }
 }
 

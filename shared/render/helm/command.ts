@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { KubeClient } from "../../kube/client.ts";
-import { ExitError, run } from "../../process.ts";
+import { ExitError } from "../../process.ts";
 import { writeFiles } from "../../scratch.ts";
 import { toYaml } from "../../yaml/write.ts";
-import { limits } from "../limits.ts";
+import { runRenderer } from "../program.ts";
 
 /** A scratch folder with the chart in `chart/`, and what every run of Helm on it has in common. */
 export interface Workspace {
@@ -69,22 +69,12 @@ function withSourceComment(document: string): string {
   return `---\n# Source: ${name}\n${document}`;
 }
 
-async function template(
+function template(
   { dir, releaseName, flags, signal }: Workspace,
   more: readonly string[],
   peer?: string,
 ): Promise<string> {
-  const { stdout } = await run(
-    "helm",
-    ["template", "--include-crds", ...flags, ...more, "--", releaseName, "./chart"],
-    {
-      cwd: dir,
-      env: { HOME: dir, TMPDIR: dir, HELM_PLUGINS: join(dir, "plugins") },
-      timeoutMs: limits.programMs,
-      maxOutputBytes: limits.totalBytes,
-      peer,
-      signal,
-    },
-  );
-  return stdout.toString();
+  const args = ["template", "--include-crds", ...flags, ...more, "--", releaseName, "./chart"];
+  const env = { HOME: dir, TMPDIR: dir, HELM_PLUGINS: join(dir, "plugins") };
+  return runRenderer("helm", args, { cwd: dir, env, peer, signal });
 }

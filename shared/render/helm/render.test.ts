@@ -3,6 +3,7 @@ import { gzipSync } from "node:zlib";
 import { create } from "tar";
 import { describe, expect, it, vi } from "vitest";
 import { chartYaml, configMap, namesOf, refusalOf, renderFiles, utf16 } from "../../../test/support/folders.ts";
+import type { KubeClient } from "../../kube/client.ts";
 import { withScratch, writeFiles } from "../../scratch.ts";
 import { limits } from "../limits.ts";
 import { renderChart } from "./render.ts";
@@ -148,6 +149,11 @@ describe.concurrent("a chart", () => {
     const refusal = await refusalOf({ ...files, "../outside/values.yaml": "a: canary" }, { helm });
     expect(refusal).toMatch(message);
     expect(refusal).not.toContain("canary");
+  });
+
+  it("is not run again for a fault that no change in the cluster can mend", async () => {
+    const rendering = renderFiles(chart('{{ fail "broken" }}'), {}, { cluster: {} as KubeClient });
+    await expect(rendering).rejects.toMatchObject({ reason: "RenderFailed", retry: false });
   });
 });
 

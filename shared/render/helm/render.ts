@@ -48,19 +48,24 @@ export async function renderChart(request: ChartRender): Promise<Rendered> {
 export async function chartManifests(request: ChartRender): Promise<Manifests> {
   const { releaseName, namespace, values, cluster, signal } = request;
   const chart = await prepareChart(request.chart, request.fetchChart, signal);
+  const given = values.filter((layer) => Object.keys(layer).length > 0);
+  const layers = new Map(given.map((layer, index) => [`values-${index}.yaml`, toYaml(layer)]));
+  const asks = asksCluster([...chart.files.values(), ...layers.values()]);
   return withScratch(async (dir) => {
-    const layers = new Map(values.map((layer, index) => [`values-${index}.yaml`, toYaml(layer)]));
     await writeFiles(join(dir, "chart"), chart.files);
     await writeFiles(dir, layers);
     const flags = [`--namespace=${namespace}`, ...[...layers.keys()].map((file) => `--values=${file}`)];
     const workspace = { dir, releaseName, flags: request.upgrade ? [...flags, "--is-upgrade"] : flags, signal };
     try {
-      const read = await (asksCluster([...chart.files.values(), ...layers.values()])
+      const read = await (asks
         ? renderAgainst(cluster?.withSignal(signal), workspace)
         : readHelmOutput(await templateOffline(workspace), signal));
       return { ...read, warnings: [...chart.warnings, ...read.warnings] };
     } catch (error) {
-      throw error instanceof ExitError ? explain(error.stderr, dir, request) : error;
+      if (!(error instanceof ExitError)) throw error;
+      // A chart that asks the cluster may yet succeed: a right is granted, or what it looks up appears.
+      const retry = asks && cluster !== undefined;
+      throw new Failure("RenderFailed", `helm failed: ${explain(error.stderr, dir, request)}`, { retry });
     }
   });
 }
@@ -116,7 +121,7 @@ function kindsOf(crd: KubeObject): KindRef[] {
   return served.map((version) => ({ apiVersion: `${group}/${String(dig(version, "name"))}`, kind }));
 }
 
-function explain(stderr: string, dir: string, { values, secrets = [], cluster }: ChartRender): Failure {
+function explain(stderr: string, dir: string, { values, secrets = [] }: ChartRender): string {
   const looksSecret = (key: string) => /pass|secret|token|key$|credential|auth|dsn/i.test(key);
   const error = stderr
     .slice(Math.max(stderr.search(/^Error: /m), 0))
@@ -124,7 +129,5 @@ function explain(stderr: string, dir: string, { values, secrets = [], cluster }:
     // The schema's validator and the YAML parser quote the value that they refuse.
     .replace(/(- at '[^']*': )'.*'( does not match| is not valid)/g, "$1the value$2")
     .replace(/(unknown anchor) '.*'|(cannot unmarshal \S+) `[^`]*`|(invalid map key):.*/g, "$1$2$3");
-  const message = safeMessage(error, dir, [...secrets, ...valuesUnder(values, looksSecret)]);
-  // With a cluster the same chart may yet succeed: a right is granted, or what it looks up appears.
-  return new Failure("RenderFailed", `helm failed: ${message}`, { retry: cluster !== undefined });
+  return safeMessage(error, dir, [...secrets, ...valuesUnder(values, looksSecret)]);
 }

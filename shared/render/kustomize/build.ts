@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import type { JsonObject } from "../../json.ts";
 import { idOf, type KubeObject, refOf } from "../../kube/object.ts";
-import { ExitError, run } from "../../process.ts";
+import { ExitError } from "../../process.ts";
 import { withScratch, writeFiles } from "../../scratch.ts";
 import { toYaml, toYamlStream } from "../../yaml/write.ts";
-import { limits } from "../limits.ts";
 import { distinctObjects, type Manifests, readManifests } from "../manifests.ts";
+import { runRenderer } from "../program.ts";
 import type { Rendered } from "../rendered.ts";
 import { Tree } from "../tree.ts";
 import { explain } from "./explain.ts";
@@ -18,14 +18,9 @@ export async function buildStage(tree: Tree, stage: Stage, signal: AbortSignal):
   const output = await withScratch(async (dir) => {
     await writeFiles(dir, contents);
     try {
-      const { stdout } = await run("kustomize", ["build", join(dir, stage.root)], {
-        // No reference is remote by now; should one be, git will refuse it.
-        env: { HOME: dir, TMPDIR: dir, GIT_ALLOW_PROTOCOL: "none" },
-        timeoutMs: limits.programMs,
-        maxOutputBytes: limits.totalBytes,
-        signal,
-      });
-      return stdout.toString();
+      // No reference is remote by now; should one be, git will refuse it.
+      const env = { HOME: dir, TMPDIR: dir, GIT_ALLOW_PROTOCOL: "none" };
+      return await runRenderer("kustomize", ["build", join(dir, stage.root)], { env, signal });
     } catch (error) {
       throw error instanceof ExitError ? await explain(error.stderr, { dir, stage, contents }, signal) : error;
     }
