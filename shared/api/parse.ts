@@ -16,7 +16,7 @@ export function schemaFaults(definition: ResourceDefinition, object: KubeObject)
       .filter((field) => !["apiVersion", "kind", "metadata", "spec", "status"].includes(field))
       .map((field) => `${field}: unknown field`),
     ...visit(definition.spec, spec, "spec", unknownFields),
-    ...(faults ?? visit(definition.spec, parsed.data, "spec", brokenRules)),
+    ...(faults ?? ruleFaults(definition.spec, parsed.data, "spec")),
   ];
 }
 
@@ -38,6 +38,11 @@ export function parseResource<Spec, Status>(
       : { ...object.metadata, namespace: object.metadata.namespace || namespace },
     spec: definition.spec.parse(withoutNulls(definition.spec, object.spec ?? {})),
   };
+}
+
+/** The CEL rules that a well-typed value breaks, as `path: message`. */
+export function ruleFaults(schema: z.ZodType, value: unknown, path: string): string[] {
+  return visit(schema, value, path, brokenRules);
 }
 
 type Check = (schema: z.ZodType, value: unknown, path: string) => string[];

@@ -118,6 +118,9 @@ describe("objects become services", () => {
     ],
     ["secret: {secretName: s}", "", undefined, "list them under items, or use subPath"],
     ["persistentVolumeClaim: {claimName: d}", "", [{ path: "/v" }], "mark the service shared"],
+    ["emptyDir: {}", "readOnly: true", [{ path: "/v" }], "volumeMounts: read-only was dropped"],
+    ["emptyDir: {medium: HugePages}", "", [{ path: "/v" }], "the medium HugePages of v was dropped"],
+    ["configMap: {name: c, items: [{key: a, path: x}]}", "subPath: z", undefined, "none of its items is at z"],
     ["hostPath: {path: /}", "", undefined, "the hostPath volume v at /v was dropped"],
   ])("mounts %s %s", (volume, mount, mounts, warning) => {
     const { service, warnings } = derive({
@@ -126,6 +129,22 @@ describe("objects become services", () => {
     });
     expect(service.mounts).toEqual(mounts);
     expect(warnings).toEqual(warning ? [expect.stringContaining(warning)] : []);
+  });
+
+  it.each([
+    [{ metadata: "annotations: {a: b}" }, "annotations: dropped: a"],
+    [{ metadata: "annotations: {nezal.dev/shared: 'yes'}" }, "nezal.dev/shared: dropped"],
+    [{ pod: "volumes: [{name: v, emptyDir: {}}]" }, "volumes: v was dropped"],
+    [{ container: "readinessProbe: {periodSeconds: 3}" }, "readinessProbe: dropped"],
+  ])("drops %j, with a warning", (parts, warning) => {
+    expect(derive(parts)).toEqual({ ...derive({}), warnings: [expect.stringContaining(`service web: ${warning}`)] });
+  });
+
+  it("derives only what the API server lets status hold", () => {
+    const valueFrom = { fieldRef: { fieldPath: "p" } };
+    const variable = (value: string) => ({ container: `env: [${JSON.stringify({ name: "A", value, valueFrom })}]` });
+    expect(derive(variable("")).service.env).toEqual([{ name: "A", valueFrom }]);
+    expect(() => derive(variable("a"))).toThrow("Service web: service.env[0]: set value or valueFrom, not both");
   });
 
   it("drops every way to the host, and names each", () => {
@@ -301,6 +320,15 @@ describe("the four formats", () => {
       warnings: [],
     });
     expect(others).toEqual([first, first, first]);
+  });
+
+  it.each([
+    [".", "web:2"],
+    ["compose.yaml", "web:1"],
+  ])("reads the Compose override file only for a folder: %s", async (path, image) => {
+    const [main, override] = ["services: {web: {image: 'web:1'}}", "services: {web: {image: 'web:2'}}"];
+    const { services } = await fromFiles({ "compose.yaml": main, "compose.override.yaml": override }, { path });
+    expect(services).toMatchObject([{ image }]);
   });
 
   it("skips a chart's hooks, tests and notes, with warnings", async () => {

@@ -2,8 +2,8 @@ import type { BaselineService, ServicePort, ServiceProbe } from "../../api/basel
 import { dig, isRecord } from "../../json.ts";
 import { groupKindOf, type KubeObject } from "../../kube/object.ts";
 import { invalid } from "../limits.ts";
-import { readKnown, type Warn, writableRootNotice } from "./known.ts";
-import { checkedService, type Derived, markers } from "./services.ts";
+import { droppedNotice, readKnown, type Warn, writableRootNotice } from "./known.ts";
+import { checkedService, type Derived, isMarkedShared, markers, warnOfOtherMarks } from "./services.ts";
 import {
   type Container,
   container,
@@ -79,7 +79,7 @@ function serviceOf(service: KubeObject, workload: KubeObject, warn: Warn): Basel
   const pod = back.known.template.spec;
   const { known: main, dropped } = readKnown(container, pod.containers[0], `${labelOf(workload)}: its first container`);
   for (const key of [...front.dropped, ...back.dropped, ...dropped]) {
-    warn(key.replace(/^template\.spec\./, ""), "not supported, and dropped");
+    warn(key.replace(/^template\.spec\./, ""), droppedNotice);
   }
   for (const { name } of pod.containers.slice(1))
     warn("containers", `${name} was dropped: only the first container is run`);
@@ -88,6 +88,7 @@ function serviceOf(service: KubeObject, workload: KubeObject, warn: Warn): Basel
   if (main.securityContext?.readOnlyRootFilesystem === false) warn("readOnlyRootFilesystem", writableRootNotice);
 
   const annotations = { ...workload.metadata.annotations, ...service.metadata.annotations };
+  warnOfOtherMarks("annotations", annotations, warn);
   const volumes = volumesOf(back.known);
   const { image, command, args, workingDir, env, envFrom, resources } = main;
   const { runAsUser, runAsGroup } = { ...pod.securityContext, ...main.securityContext };
@@ -97,7 +98,8 @@ function serviceOf(service: KubeObject, workload: KubeObject, warn: Warn): Basel
     command,
     args,
     workingDir,
-    env,
+    // The API server reads an empty value as absent, where our schema would find both.
+    env: env?.map(({ value, ...variable }) => (variable.valueFrom && !value ? variable : { ...variable, value })),
     envFrom,
     resources,
     runAsUser,
@@ -107,7 +109,7 @@ function serviceOf(service: KubeObject, workload: KubeObject, warn: Warn): Basel
     ports: portsOf(front.known, pod, annotations[markers.protocol], warn),
     readinessProbe: readinessOf(main, warn),
     mounts: mountsOf(main.volumeMounts ?? [], volumes, warn),
-    shared: annotations[markers.shared] === "true" || workload.kind === "StatefulSet" || undefined,
+    shared: isMarkedShared(annotations, warn) || workload.kind === "StatefulSet" || undefined,
     persistent: volumes.some((volume) => volume.persistentVolumeClaim) || undefined,
   };
   return checkedService(derived, labelOf(service));
@@ -153,7 +155,11 @@ function readinessOf(main: Container, warn: Warn): ServiceProbe | undefined {
 /** Containers lose the names of their ports on the way. */
 function withPortNumber({ httpGet, tcpSocket, ...rest }: Probe, main: Container, warn: Warn): ServiceProbe | undefined {
   const reference = (httpGet ?? tcpSocket)?.port;
-  if (reference === undefined) return rest.exec || rest.grpc ? rest : undefined;
+  if (reference === undefined) {
+    if (rest.exec || rest.grpc) return rest;
+    warn("readinessProbe", "dropped: it has no exec, httpGet, tcpSocket or grpc");
+    return undefined;
+  }
   const port = typeof reference === "number" ? reference : declaredPort(main, reference);
   if (port !== undefined)
     return httpGet ? { httpGet: { ...httpGet, port }, ...rest } : { tcpSocket: { port }, ...rest };

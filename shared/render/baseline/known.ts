@@ -5,6 +5,12 @@ import { invalid } from "../limits.ts";
 /** Reports what became of one key of a service. */
 export type Warn = (key: string, what: string) => void;
 
+export const droppedNotice = "not supported, and dropped";
+
+export function readOnlyNotice(path: string): string {
+  return `read-only was dropped: ${path} is an empty, writable folder`;
+}
+
 export const writableRootNotice = "the root filesystem is read-only all the same: mount a folder where it writes";
 
 /** The part of `value` that `schema` knows, and the keys that hold something else. Errors start with `where`. */

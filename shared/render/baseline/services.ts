@@ -1,10 +1,11 @@
 import { type BaselineService, baselineService, maxServices, type ServicePort } from "../../api/baseline-service.ts";
+import { ruleFaults } from "../../api/parse.ts";
 import { isRecord, withoutUndefined } from "../../json.ts";
 import { lastOfEach } from "../../lists.ts";
 import { merge } from "../../release/merge.ts";
 import { formatBytes, KiB } from "../../size.ts";
 import { invalid, overLimit } from "../limits.ts";
-import { readKnown } from "./known.ts";
+import { readKnown, type Warn } from "./known.ts";
 
 /** Services, and what was dropped or guessed on the way to them. */
 export interface Derived {
@@ -14,6 +15,17 @@ export interface Derived {
 
 /** Annotations of an object, or labels of a Compose service. */
 export const markers = { protocol: "nezal.dev/protocol", shared: "nezal.dev/shared" } as const;
+
+export function isMarkedShared(marks: Readonly<Record<string, string | null>>, warn: Warn): boolean {
+  const { [markers.shared]: mark = "false" } = marks;
+  if (!/^(true|false)$/i.test(mark ?? "")) warn(markers.shared, 'dropped: write "true" or "false"');
+  return mark?.toLowerCase() === "true";
+}
+
+export function warnOfOtherMarks(key: string, marks: object, warn: Warn): void {
+  const others = Object.keys(marks).filter((mark) => !Object.values<string>(markers).includes(mark));
+  if (others.length > 0) warn(key, `dropped: ${others.join(", ")}`);
+}
 
 /** The list goes into status, and etcd holds 1.5 MiB for the whole object. */
 const maxBytes = 512 * KiB;
@@ -40,7 +52,10 @@ const databasePorts = new Set([
 /** A derived service without its empty fields, provided that status can hold it. */
 export function checkedService(service: BaselineService, where: string): BaselineService {
   const resources = service.resources && withoutEmpty(service.resources);
-  return readKnown(baselineService, withoutUndefined(withoutEmpty({ ...service, resources })), where).known;
+  const { known } = readKnown(baselineService, withoutUndefined(withoutEmpty({ ...service, resources })), where);
+  const faults = ruleFaults(baselineService, known, "service");
+  if (faults.length > 0) throw invalid(`${where}: ${faults.join("; ")}`);
+  return known;
 }
 
 function withoutEmpty(map: object): object {

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import type { Baseline, BaselineSource } from "../../api/baseline.ts";
 import { hashOf } from "../../json.ts";
-import { composeFileNames, readCompose } from "../compose/read.ts";
+import { type ComposePaths, composeFilesAmong } from "../compose/files.ts";
+import { readCompose } from "../compose/read.ts";
 import { planFolder } from "../folder.ts";
 import { kustomizationNames } from "../kustomize/stage.ts";
 import { invalid } from "../limits.ts";
@@ -11,7 +12,7 @@ import { servicesFromObjects } from "./from-objects.ts";
 import type { Derived } from "./services.ts";
 
 /** A Baseline's repository, looked at but not rendered yet. */
-export interface SourcePlan {
+interface SourcePlan {
   /** Equal for two plans that would derive their services from the same content. See `FolderPlan.key`. */
   key(idOf: (file: Entry) => string | undefined): string;
   derive(): Promise<Derived>;
@@ -27,10 +28,10 @@ export async function planSource(
   source: BaselineSource,
   signal: AbortSignal,
 ): Promise<SourcePlan> {
-  const composeFile = await composeFileAt(tree, source);
-  if (composeFile) {
-    if (source.helm) throw invalid(`helm settings are given, but ${composeFile.path} is a Compose file: remove them`);
-    const derived = await readCompose(tree, composeFile, { profiles: source.compose?.profiles, signal });
+  const composeFiles = await composeFilesAt(tree, source);
+  if (composeFiles) {
+    if (source.helm) throw invalid(`helm settings are given, but ${composeFiles[0]} is a Compose file: remove them`);
+    const derived = await readCompose(tree, composeFiles, { profiles: source.compose?.profiles, signal });
     return { key: () => hashOf(derived), derive: () => Promise.resolve(derived) };
   }
   const { path, kind, helm } = source;
@@ -53,15 +54,16 @@ export async function planSource(
   };
 }
 
-async function composeFileAt(tree: Tree, { path, kind, compose }: BaselineSource): Promise<Entry | undefined> {
+/** A path that names a file stands for that file alone, as with `docker compose -f`. */
+async function composeFilesAt(tree: Tree, { path, kind, compose }: BaselineSource): Promise<ComposePaths | undefined> {
   if (kind && kind !== "compose") return undefined;
   const entry = await tree.find(path);
-  if (entry && !entry.isFolder) return entry;
+  if (entry && !entry.isFolder) return [entry.path];
   const folder = await tree.folder(path);
   const names = await tree.names(folder);
-  const name = composeFileNames.find((candidate) => names.includes(candidate));
-  if (kind || compose) {
-    if (!name) throw invalid(`${folder.path} has no compose.yaml or docker-compose.yml`, "PathNotFound");
-  } else if (!name || ["Chart.yaml", ...kustomizationNames].some((other) => names.includes(other))) return undefined;
-  return tree.file(posix.join(folder.path, name));
+  const found = composeFilesAmong(names, folder.path);
+  if (!kind && !compose)
+    return ["Chart.yaml", ...kustomizationNames].some((name) => names.includes(name)) ? undefined : found;
+  if (!found) throw invalid(`${folder.path} has no compose.yaml or docker-compose.yml`, "PathNotFound");
+  return found;
 }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { ServiceMount } from "../../api/baseline-service.ts";
-import type { Warn } from "./known.ts";
+import { readOnlyNotice, type Warn } from "./known.ts";
 import type { Projection, Volume, VolumeMount, WorkloadSpec } from "./shapes.ts";
 
 /** The pod's volumes, and one for each claim that a StatefulSet makes. */
@@ -10,6 +10,9 @@ export function volumesOf({ template, volumeClaimTemplates = [] }: WorkloadSpec)
 }
 
 export function mountsOf(mounts: readonly VolumeMount[], volumes: readonly Volume[], warn: Warn): ServiceMount[] {
+  for (const { name } of volumes.filter((volume) => !mounts.some((mount) => mount.name === volume.name))) {
+    warn("volumes", `${name} was dropped: the first container does not mount it`);
+  }
   return mounts.flatMap((mount) => {
     const volume = volumes.find(({ name }) => name === mount.name);
     const { configMap, secret, emptyDir, persistentVolumeClaim, ephemeral } = volume ?? { name: "" };
@@ -24,7 +27,9 @@ export function mountsOf(mounts: readonly VolumeMount[], volumes: readonly Volum
     if (mounts.some((other) => other !== mount && other.name === mount.name && other.subPath === mount.subPath)) {
       warn("volumes", `${mount.name} is not shared: each mount is an empty folder of its own`);
     }
+    if (mount.readOnly) warn("volumeMounts", readOnlyNotice(mount.mountPath));
     const medium = emptyDir?.medium === "Memory" ? "Memory" : undefined;
+    if (emptyDir?.medium && !medium) warn("volumes", `the medium ${emptyDir.medium} of ${mount.name} was dropped`);
     return [{ path: mount.mountPath, medium, sizeLimit: emptyDir?.sizeLimit }];
   });
 }
@@ -42,7 +47,9 @@ function filesOf(
     if (below === ".." || below.startsWith("../")) return [];
     return [{ path: posix.join(mountPath, below), [type]: { name, key, optional }, mode }];
   });
-  if (files.length === 0) {
+  if (files.length === 0 && subPath) {
+    warn("volumes", `the ${type} ${name} at ${mountPath} was dropped: none of its items is at ${subPath}`);
+  } else if (files.length === 0) {
     const cure = "its keys are not known here, so list them under items, or use subPath";
     warn("volumes", `the ${type} ${name}, mounted as the whole directory ${mountPath}, was dropped: ${cure}`);
   }

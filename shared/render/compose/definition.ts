@@ -28,8 +28,8 @@ const transports = ["TCP", "UDP", "SCTP"] as const;
 /** `[[HOST:]PUBLISHED:]TARGET[/PROTOCOL]`. Read from the right, as the host may be an IPv6 address. */
 function shortPort(short: string): unknown {
   const [addresses = "", protocol] = short.split("/");
-  const [target, published] = addresses.split(":").reverse();
-  return { target, published, protocol };
+  const [target, published, ...host] = addresses.split(":").reverse();
+  return { target, published, host_ip: host.reverse().join(":"), protocol };
 }
 
 const port = shortOr(
@@ -37,6 +37,7 @@ const port = shortOr(
   mapOf({
     target: portRange,
     published: text.optional(),
+    host_ip: text.optional(),
     protocol: textAs("tcp, udp or sctp", (input) => transports.find((name) => name === input.toUpperCase())).optional(),
     name: text.optional(),
     app_protocol: text.optional(),
@@ -46,29 +47,37 @@ export type PortEntry = z.infer<typeof port>;
 
 /** `[SOURCE:]TARGET[:OPTIONS]`, where a source on Windows has a colon of its own. */
 function shortVolume(short: string): unknown {
-  const [first = "", second, options] = short.replace(/^[a-z]:(?=\\|\/.*:\/)/i, "/").split(":");
-  if (second === undefined) return { target: first };
-  if (first.startsWith("/") && options === undefined && !second.startsWith("/")) return { target: first };
-  const read_only = String(options?.split(",").includes("ro") ?? false);
-  return { type: /^[./~\\]|^$/.test(first) ? "bind" : "volume", source: first, target: second, read_only };
+  const [first = "", second, third] = short.replace(/^[a-z]:(?=\\|\/.*:\/)/i, "/").split(":");
+  const isAnonymous = second === undefined || (third === undefined && first.startsWith("/") && !second.startsWith("/"));
+  if (isAnonymous) return { target: first, ...mountOptions(second) };
+  return { type: /^[./~\\]|^$/.test(first) ? "bind" : "volume", source: first, target: second, ...mountOptions(third) };
 }
 
-const volume = shortOr(
-  shortVolume,
-  mapOf({
-    type: text.optional(),
-    source: text.optional(),
-    target: text,
-    read_only: flag.optional(),
-    tmpfs: mapOf({ size: bytes.optional() }).optional(),
-  }),
-);
-export type VolumeEntry = z.infer<typeof volume>;
+/** `TARGET[:OPTIONS]`. */
+function shortTmpfs(short: string): unknown {
+  const [target, options] = short.split(":");
+  return { type: "tmpfs", target, ...mountOptions(options) };
+}
 
-const tmpfs = shortOr(
-  (short) => ({ target: short.split(":")[0], size: /[:,]size=([^,]+)/.exec(short)?.[1] }),
-  mapOf({ target: text, size: bytes.optional() }),
-);
+function mountOptions(list = ""): object {
+  const all = list.split(",").filter(Boolean);
+  return {
+    read_only: String(all.includes("ro")),
+    tmpfs: { size: all.findLast((option) => option.startsWith("size="))?.slice("size=".length) },
+    options: all.filter((option) => !/^(ro|rw|size=.*)$/.test(option)),
+  };
+}
+
+const mount = mapOf({
+  type: text.optional(),
+  source: text.optional(),
+  target: text,
+  read_only: flag.optional(),
+  tmpfs: mapOf({ size: bytes.optional() }).optional(),
+  /** Not Compose's: what else a short form says. */
+  options: listOf(text).optional(),
+});
+export type VolumeEntry = z.infer<typeof mount>;
 
 const file = shortOr(
   (source) => ({ source }),
@@ -110,8 +119,8 @@ export const definition = mapOf({
   labels: assignments,
   ports: listOf(port),
   expose: listOf(port),
-  volumes: listOf(volume),
-  tmpfs: oneOrMore(tmpfs),
+  volumes: listOf(shortOr(shortVolume, mount)),
+  tmpfs: oneOrMore(shortOr(shortTmpfs, mount)),
   configs: listOf(file),
   secrets: listOf(file),
   healthcheck,
@@ -129,14 +138,10 @@ export const definition = mapOf({
 }).partial();
 export type Definition = z.infer<typeof definition>;
 
-/** Under `extends` these lists add to the base's. Every other list replaces it. */
-export const additiveLists = [
-  "profiles",
-  "env_file",
-  "ports",
-  "expose",
-  "volumes",
-  "tmpfs",
-  "configs",
-  "secrets",
-] as const;
+const include = shortOr(
+  (path) => ({ path }),
+  mapOf({ path: oneOrMore(text), project_directory: text.optional(), env_file: oneOrMore(text).optional() }),
+);
+export type IncludeEntry = z.infer<typeof include>;
+
+export const includes = mapOf({ include: listOf(include).optional() });

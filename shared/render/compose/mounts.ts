@@ -1,47 +1,75 @@
 import { posix } from "node:path";
 import type { ServiceMount } from "../../api/baseline-service.ts";
+import { objectName } from "../../api/fields.ts";
+import { dig } from "../../json.ts";
 import { lastOfEach } from "../../lists.ts";
-import type { Warn } from "../baseline/known.ts";
+import { readOnlyNotice, type Warn } from "../baseline/known.ts";
+import { invalid } from "../limits.ts";
+import { serviceName } from "../workload/text.ts";
 import type { Definition, FileEntry, VolumeEntry } from "./definition.ts";
+import type { Model } from "./model.ts";
 
-export type FileSection = "configs" | "secrets";
+interface Context {
+  model: Model;
+  /** Leads each error. */
+  where: string;
+  warn: Warn;
+}
 
-/** The name in the cluster of a top-level config or secret. */
-export type ObjectNames = (section: FileSection, source: string) => string;
+const fileSections = {
+  configs: { kind: "ConfigMap", field: "configMap", folder: "/" },
+  secrets: { kind: "Secret", field: "secret", folder: "/run/secrets" },
+};
 
-export function mountsOf(definition: Definition, objectName: ObjectNames, warn: Warn): ServiceMount[] {
-  const { volumes = [], tmpfs = [], configs = [], secrets = [] } = definition;
+export function mountsOf(
+  { volumes = [], tmpfs = [], configs = [], secrets = [] }: Definition,
+  context: Context,
+): ServiceMount[] {
   const mounts = [
-    ...lastOfEach(volumes, ({ target }) => target).flatMap((volume) => folderOf(volume, warn) ?? []),
-    ...tmpfs.map(({ target, size }) => inMemory(target, size)),
-    ...configs.map((file) => fileOf("configs", file, objectName("configs", file.source), warn)),
-    ...secrets.map((file) => fileOf("secrets", file, objectName("secrets", file.source), warn)),
+    ...lastOfEach(volumes, ({ target }) => target).flatMap((volume) => folderOf("volumes", volume, context) ?? []),
+    ...tmpfs.flatMap((volume) => folderOf("tmpfs", volume, context) ?? []),
+    ...configs.map((file) => fileOf("configs", file, context)),
+    ...secrets.map((file) => fileOf("secrets", file, context)),
   ];
   const cleaned = mounts.map((mount) => ({ ...mount, path: posix.resolve("/", mount.path) }));
   return lastOfEach(cleaned, ({ path }) => path);
 }
 
-function folderOf({ type = "volume", target, read_only, tmpfs }: VolumeEntry, warn: Warn): ServiceMount | undefined {
+function folderOf(key: string, volume: VolumeEntry, { model, warn }: Context): ServiceMount | undefined {
+  const { type = "volume", source = "", target, read_only, tmpfs, options = [] } = volume;
   if (type !== "volume" && type !== "tmpfs") {
-    warn("volumes", `the ${type} mount at ${target} was dropped: its source does not exist in the cluster`);
+    warn(key, `the ${type} mount at ${target} was dropped: its source does not exist in the cluster`);
     return undefined;
   }
-  if (read_only) warn("volumes", `read-only was dropped: ${target} is an empty, writable folder`);
-  return type === "tmpfs" ? inMemory(target, tmpfs?.size) : { path: target };
+  if (read_only) warn(key, readOnlyNotice(target));
+  if (options.length > 0) warn(key, `the options of ${target} were dropped: ${options.join(", ")}`);
+  if (type === "tmpfs") return { path: target, medium: "Memory", sizeLimit: tmpfs?.size };
+  if (tmpfs?.size) warn(key, `tmpfs.size was dropped: ${target} is not of type tmpfs`);
+  const outside = outsideStorageOf(model.resource("volumes", source));
+  if (outside) warn(key, `${outside} of the volume ${source} was dropped: ${target} starts empty`);
+  return { path: target };
 }
 
-function inMemory(path: string, sizeLimit: string | undefined): ServiceMount {
-  return { path, medium: "Memory", sizeLimit };
+/** The key by which a volume comes with data, which the empty folder in its place does not have. */
+function outsideStorageOf(volume: unknown): string | undefined {
+  const harmless = { external: "false", driver_opts: undefined, driver: "local" };
+  return Object.entries(harmless).find(([key, value]) => (dig(volume, key) ?? value) !== value)?.[0];
 }
 
 function fileOf(
-  section: FileSection,
+  section: keyof typeof fileSections,
   { source, target = source, mode }: FileEntry,
-  name: string,
-  warn: Warn,
+  { model, where, warn }: Context,
 ): ServiceMount {
-  const [kind, field, folder] =
-    section === "secrets" ? ["Secret", "secret", "/run/secrets"] : ["ConfigMap", "configMap", "/"];
+  const { kind, field, folder } = fileSections[section];
+  const declared = model.resource(section, source);
+  if (declared === undefined) throw invalid(`${where}: ${section}: ${source} is not among the top-level ${section}`);
+  const given = dig(declared, "name") ?? dig(declared, "external", "name");
+  const name = objectNameOf(typeof given === "string" ? given : source);
   warn(section, `${source} is not copied from the repository: the ${kind} ${name} must exist, with the key ${source}`);
   return { path: posix.resolve(folder, target), [field]: { name, key: source }, mode };
+}
+
+function objectNameOf(text: string): string {
+  return objectName.safeParse(text).success ? text : serviceName(text);
 }

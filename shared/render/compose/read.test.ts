@@ -3,13 +3,14 @@ import { describe, expect, it } from "vitest";
 import { Failure } from "../../failure.ts";
 import { withScratch, writeFiles } from "../../scratch.ts";
 import { Tree } from "../tree.ts";
+import { composeFilesAmong } from "./files.ts";
 import { readCompose } from "./read.ts";
 
 function read(compose: string | Buffer, others: Record<string, string | Buffer> = {}, profiles?: string[]) {
   return withScratch(async (dir) => {
     await writeFiles(dir, new Map(Object.entries({ "compose.yaml": compose, ...others })));
-    const tree = await Tree.open(dir);
-    return readCompose(tree, await tree.file("compose.yaml"), { profiles, signal: AbortSignal.timeout(20_000) });
+    const paths = composeFilesAmong(["compose.yaml", ...Object.keys(others)], ".")!;
+    return readCompose(await Tree.open(dir), paths, { profiles, signal: AbortSignal.timeout(20_000) });
   });
 }
 
@@ -20,10 +21,7 @@ const check = (...command: string[]) => ({ readinessProbe: { exec: { command }, 
 
 describe("a service's keys", () => {
   it.each<[string, object]>([
-    [
-      "ports: [80, '81', '82:82', '127.0.0.1::83', '[::1]:84:84']",
-      { ports: [80, 81, 82, 83, 84].map((port) => ({ port })) },
-    ],
+    ["ports: [80, '81', '82:82']", { ports: [80, 81, 82].map((port) => ({ port })) }],
     ["ports: [22:22, 53:53/udp, 53]", { ports: [{ port: 22 }, { port: 53, transport: "UDP" }, { port: 53 }] }],
     [
       "ports: [7000-7001:7000-7001], expose: [9000, '7000']",
@@ -95,6 +93,8 @@ describe("a service's keys", () => {
     ["volumes: ['./src:/app']", "volumes: the bind mount at /app was dropped"],
     ["volumes: ['C:\\src:/app:ro']", "volumes: the bind mount at /app was dropped"],
     ["volumes: [{type: bind, source: /, target: /host}]", "volumes: the bind mount at /host was dropped"],
+    ["labels: {nezal.dev/shared: yes}", 'nezal.dev/shared: dropped: write "true"'],
+    ["user: ':50'", "user: the group 50 was dropped"],
     ["user: postgres", "user: the name postgres was dropped"],
     ["environment: [PATH]", "environment: PATH has no value"],
     ["container_name: front", "container_name: dropped: others reach the service as web"],
@@ -128,7 +128,10 @@ describe("a service's keys", () => {
 });
 
 it.each([
-  ["data:/d:z,ro", "{}", "read-only was dropped"],
+  ["data:/d:ro", "{driver: local}", "read-only was dropped"],
+  ["/d:ro", "{}", "read-only was dropped"],
+  ["data:/d:z,nocopy", "{}", "the options of /d were dropped: z, nocopy"],
+  ["data:/d", "{driver: flocker}", "driver of the volume data was dropped"],
   ["{source: data, target: /d, read_only: true}", "{external: false}", "read-only was dropped"],
   ["data:/d", "{external: true}", "external of the volume data was dropped"],
   ["data:/d", "{driver_opts: {type: nfs}}", "driver_opts of the volume data was dropped"],
@@ -143,6 +146,28 @@ it("serves the container's port, which is what other services call", async () =>
   expect(await read(web("ports: ['8080:80']"))).toMatchObject({
     services: [{ ports: [{ port: 80 }] }],
     warnings: ["service web: ports: the published port 8080 was dropped: the Service answers on 80"],
+  });
+});
+
+it.each<[string, object, string]>([
+  ["ports: ['127.0.0.1::83']", { ports: [{ port: 83 }] }, "ports: the host address 127.0.0.1 was dropped"],
+  ["ports: ['[::1]:84:84']", { ports: [{ port: 84 }] }, "ports: the host address [::1] was dropped"],
+  ["ports: [{target: 1, host_ip: '::1'}]", { ports: [{ port: 1 }] }, "ports: the host address ::1 was dropped"],
+  ["ports: ['80-90:80']", { ports: [{ port: 80 }] }, "ports: the published port 80-90 was dropped"],
+  ["ports: [{target: 1-2, name: a}]", { ports: [{ port: 1 }, { port: 2 }] }, "ports: the name a was dropped"],
+  [
+    "tmpfs: '/t:rw,mode=755,size=1m,noexec'",
+    { mounts: [{ path: "/t", medium: "Memory", sizeLimit: "1Mi" }] },
+    "tmpfs: the options of /t were dropped: mode=755, noexec",
+  ],
+  ["tmpfs: '/t:ro'", { mounts: [{ path: "/t" }] }, "tmpfs: read-only was dropped"],
+  ["volumes: [{type: tmpfs, target: /t, tmpfs: {mode: 1}}]", { mounts: [{ path: "/t" }] }, "volumes.tmpfs.mode: not"],
+  ["scale: 2, deploy: {replicas: 3}", { replicas: 3 }, "scale: dropped: deploy says otherwise"],
+  ["cpus: 1, deploy: {resources: {limits: {cpus: 2}}}", { resources: { limits: { cpu: "2" } } }, "cpus: dropped"],
+])("%s is kept in part, with a warning", async (keys, fields, warning) => {
+  expect(await read(web(keys))).toMatchObject({
+    services: [fields],
+    warnings: [expect.stringContaining(`service web: ${warning}`)],
   });
 });
 
@@ -222,13 +247,87 @@ it("mends a name with a warning, and refuses two that become one", async () => {
 });
 
 it("says that a volume is not shared, and what it does not read", async () => {
-  const compose = "include: [b.yaml]\nservices: {a: {image: a, volumes: ['v:/v']}, b: {image: a, volumes: ['v:/v']}}";
-  expect((await read(compose, { "compose.override.yaml": "" })).warnings).toEqual([
-    "compose.yaml: include: not supported, and dropped",
-    "compose.override.yaml is not read: put overrides in spec.services",
+  const compose = "models: {m: {}}\nservices: {a: {image: a, volumes: ['v:/v']}, b: {image: a, volumes: ['v:/v']}}";
+  expect((await read(compose, { ".env": "COMPOSE_FILE=other.yaml" })).warnings).toEqual([
+    "compose.yaml: models: not supported, and dropped",
+    ".env: COMPOSE_FILE is ignored: the services come from compose.yaml",
     expect.stringContaining("service a: volumes: v is not shared"),
     expect.stringContaining("service b: volumes: v is not shared"),
   ]);
+});
+
+describe("an override file", () => {
+  it("is laid over the main one", async () => {
+    const compose = `services:
+      web: {build: ., command: [a], environment: [A=1, B=1], expose: [1], tmpfs: /a}
+      db: {image: db, scale: 2}
+      old: {image: old}`;
+    const override = `services:
+      web: {image: web, build: !reset null, command: [b], environment: {B: 2}, expose: [2], tmpfs: !reset []}
+      db: !override {image: other}
+      old: !reset null
+      new: {image: new}`;
+    expect(await read(compose, { "compose.override.yaml": override })).toEqual({
+      services: [
+        { name: "web", image: "web", args: ["b"], env: env({ A: "1", B: "2" }), ports: [{ port: 1 }, { port: 2 }] },
+        { name: "db", image: "other" },
+        { name: "new", image: "new" },
+      ],
+      warnings: [],
+    });
+  });
+
+  it("may be commented out", async () => {
+    expect(await read(web(""), { "docker-compose.override.yml": "# services:" })).toEqual(await read(web("")));
+  });
+});
+
+describe("include", () => {
+  it("reads each file in its own folder, with its own .env under the includer's", async () => {
+    const files = {
+      ".env": "TAG=outer",
+      "db/.env": "TAG=inner\nIMAGE=db",
+      "db/db.env": "A=$IMAGE",
+      "db/compose.yaml": "services: {db: {image: '$IMAGE:$TAG', env_file: db.env}}\nsecrets: {key: {name: $IMAGE}}",
+      "compose.override.yaml": "services: {db: {scale: 2}}",
+    };
+    expect((await read(web("secrets: [key]", "include: [db/compose.yaml]"), files)).services).toMatchObject([
+      { name: "db", image: "db:outer", env: env({ A: "db" }), replicas: 2 },
+      { name: "web", mounts: [{ secret: { name: "db", key: "key" } }] },
+    ]);
+  });
+
+  it("takes the long form, and reads once what two files include", async () => {
+    const files = {
+      "a/one.yaml": "include: [../shared.yaml]\nservices: {a: {image: 'a:$TAG', env_file: a.env}}",
+      "a/two.yaml": "services: {a: {scale: 2}}",
+      "home/a.env": "A=1",
+      "tags.env": "TAG=1",
+      "shared.yaml": "services: {db: {image: db}}",
+    };
+    const compose =
+      "include: [shared.yaml, {path: [a/one.yaml, a/two.yaml], project_directory: home, env_file: tags.env}]";
+    expect(await read(compose, files)).toEqual({
+      services: [
+        { name: "db", image: "db" },
+        { name: "a", image: "a:1", env: env({ A: "1" }), replicas: 2 },
+      ],
+      warnings: [],
+    });
+  });
+
+  it.each([
+    ["[twin.yaml]", "the service web is in both twin.yaml and compose.yaml"],
+    ["[loop.yaml]", "include each other: compose.yaml → loop.yaml → compose.yaml"],
+    ["[absent.yaml]", "absent.yaml does not exist"],
+    ["[../outside.yaml]", "leaves the repository"],
+    ["['oci://registry.example/app']", "compose.yaml: include: names a URL, and nothing is fetched"],
+    ["[{path: []}]", "compose.yaml: include: path names no file"],
+    ["twin.yaml", "compose.yaml: include must be a list"],
+  ])("%s is an error", async (include, message) => {
+    const files = { "twin.yaml": web(""), "loop.yaml": "include: [compose.yaml]" };
+    await expect(read(web("", `include: ${include}`), files)).rejects.toThrow(message);
+  });
 });
 
 it("reads files saved on Windows like clean ones", async () => {

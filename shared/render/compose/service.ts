@@ -1,27 +1,26 @@
 import type { BaselineService, ServicePort, ServiceProbe } from "../../api/baseline-service.ts";
 import { lastOfEach } from "../../lists.ts";
 import { type Warn, writableRootNotice } from "../baseline/known.ts";
-import { markers } from "../baseline/services.ts";
+import { isMarkedShared, markers, warnOfOtherMarks } from "../baseline/services.ts";
 import { invalid } from "../limits.ts";
 import { literal, serviceName } from "../workload/text.ts";
 import type { Definition, Healthcheck, PortEntry } from "./definition.ts";
-import { mountsOf, type ObjectNames } from "./mounts.ts";
 
-export interface ServiceContext {
+interface ServiceContext {
   name: string;
   /** Leads each error. */
   where: string;
   /** With its files read and its bare names looked up. */
   environment: ReadonlyMap<string, string>;
-  objectName: ObjectNames;
   warn: Warn;
 }
 
 /** Docker lets a check run this long. Kubernetes' one second would fail checks that pass on a laptop. */
 const defaultCheckSeconds = 30;
 
+/** Without its mounts, which depend on the rest of the file. */
 export function serviceOf(definition: Definition, context: ServiceContext): BaselineService {
-  const { name, where, environment, objectName, warn } = context;
+  const { name, where, environment, warn } = context;
   const { image, working_dir, labels, healthcheck, deploy, scale } = definition;
   warnOfDifferences(definition, name, warn);
   return {
@@ -30,13 +29,12 @@ export function serviceOf(definition: Definition, context: ServiceContext): Base
     ...commandOf(definition, warn),
     workingDir: working_dir,
     env: [...environment].map(([name, value]) => ({ name, value: literal(value) })),
-    resources: resourcesOf(definition),
-    replicas: deploy?.replicas ?? scale,
+    resources: resourcesOf(definition, warn),
+    replicas: preferDeploy(deploy?.replicas, "scale", scale, warn),
     ...userOf(definition, warn),
     ports: portsOf(definition, warn),
     readinessProbe: healthcheck && probeOf(healthcheck, where, warn),
-    mounts: mountsOf(definition, objectName, warn),
-    shared: labels?.[markers.shared]?.toLowerCase() === "true" || undefined,
+    shared: isMarkedShared(labels ?? {}, warn) || undefined,
   };
 }
 
@@ -45,8 +43,7 @@ function warnOfDifferences(
   name: string,
   warn: Warn,
 ): void {
-  const others = Object.keys(labels).filter((label) => !Object.values<string>(markers).includes(label));
-  if (others.length > 0) warn("labels", `dropped: ${others.join(", ")}`);
+  warnOfOtherMarks("labels", labels, warn);
   if (container_name && container_name !== name) warn("container_name", `dropped: others reach the service as ${name}`);
   if (restart && !["always", "unless-stopped"].includes(restart))
     warn("restart", "dropped: a Deployment always restarts");
@@ -66,7 +63,10 @@ function commandOf({ entrypoint, command }: Definition, warn: Warn): Pick<Baseli
   return { command: entrypoint?.map(literal), args: command?.map(literal) };
 }
 
-function resourcesOf({ deploy, cpus, mem_limit, mem_reservation }: Definition): BaselineService["resources"] {
+function resourcesOf(
+  { deploy, cpus, mem_limit, mem_reservation }: Definition,
+  warn: Warn,
+): BaselineService["resources"] {
   const { limits, reservations } = deploy?.resources ?? {};
   // To Docker, zero means no limit.
   const given = (cpu?: string, memory?: string) =>
@@ -74,9 +74,18 @@ function resourcesOf({ deploy, cpus, mem_limit, mem_reservation }: Definition): 
       Object.entries({ cpu, memory }).filter((entry): entry is [string, string] => (entry[1] ?? "0") !== "0"),
     );
   return {
-    requests: given(reservations?.cpus, reservations?.memory ?? mem_reservation),
-    limits: given(limits?.cpus ?? cpus, limits?.memory ?? mem_limit),
+    requests: given(reservations?.cpus, preferDeploy(reservations?.memory, "mem_reservation", mem_reservation, warn)),
+    limits: given(
+      preferDeploy(limits?.cpus, "cpus", cpus, warn),
+      preferDeploy(limits?.memory, "mem_limit", mem_limit, warn),
+    ),
   };
+}
+
+/** Some settings can be given both under `deploy` and by an older key. */
+function preferDeploy<T>(deployed: T | undefined, key: string, older: T | undefined, warn: Warn): T | undefined {
+  if (deployed !== undefined && older !== undefined && deployed !== older) warn(key, "dropped: deploy says otherwise");
+  return deployed ?? older;
 }
 
 function userOf({ user = "" }: Definition, warn: Warn): Pick<BaselineService, "runAsUser" | "runAsGroup"> {
@@ -86,16 +95,14 @@ function userOf({ user = "" }: Definition, warn: Warn): Pick<BaselineService, "r
     if (id) warn("user", `the name ${id} was dropped: Kubernetes takes only numeric ids`);
     return undefined;
   });
-  // A runtime refuses a group without a user.
-  return runAsUser === undefined ? {} : { runAsUser, runAsGroup };
+  if (runAsUser !== undefined) return { runAsUser, runAsGroup };
+  if (runAsGroup !== undefined) warn("user", `the group ${runAsGroup} was dropped: it needs a numeric user`);
+  return {};
 }
 
 /** Services call each other on the container's port. The published one is for the host, which a cluster does not have. */
 function portsOf({ ports = [], expose = [], labels }: Definition, warn: Warn): ServicePort[] {
-  for (const { target, published } of ports) {
-    if (!published || published.split("-")[0] === String(target[0])) continue;
-    warn("ports", `the published port ${published} was dropped: the Service answers on ${target[0]}`);
-  }
+  for (const entry of ports) warnOfHostSide(entry, warn);
   const expand = ({ target, protocol = "TCP", name, app_protocol }: PortEntry): ServicePort[] =>
     target.map((port) => ({
       name: name && target.length === 1 ? serviceName(name) : undefined,
@@ -107,6 +114,14 @@ function portsOf({ ports = [], expose = [], labels }: Definition, warn: Warn): S
   const listed = lastOfEach(ports.flatMap(expand), keyOf);
   // The second mention keeps `ports` first, and lets it win over `expose`.
   return lastOfEach([...listed, ...expose.flatMap(expand), ...listed], keyOf);
+}
+
+function warnOfHostSide({ target, published, host_ip, name }: PortEntry, warn: Warn): void {
+  const own = target.length > 1 ? `${target[0]}-${target.at(-1)}` : String(target[0]);
+  if (published && published !== own)
+    warn("ports", `the published port ${published} was dropped: the Service answers on ${own}`);
+  if (host_ip) warn("ports", `the host address ${host_ip} was dropped: every pod of the cluster can reach ${own}`);
+  if (name && target.length > 1) warn("ports", `the name ${name} was dropped: ${own} is more than one port`);
 }
 
 function probeOf(check: Healthcheck, where: string, warn: Warn): ServiceProbe | undefined {
