@@ -1,11 +1,13 @@
 import { lookup } from "node:dns";
 import type { LookupFunction } from "node:net";
-import { Agent, type Dispatcher } from "undici";
+import type { ConnectionOptions } from "node:tls";
+import { Agent, type Dispatcher, ProxyAgent } from "undici";
 import { formatDuration } from "#shared/duration.ts";
-import { Failure } from "#shared/failure.ts";
+import { Failure, messageOf } from "#shared/failure.ts";
 import { dig } from "#shared/json.ts";
 import { deniedHostFault } from "#shared/policy/network.ts";
 import { formatBytes, MiB } from "#shared/size.ts";
+import { proxyFor } from "./proxy.ts";
 
 // Calls to addresses that tenants choose. An address may itself be a secret, so no error here quotes one.
 
@@ -32,10 +34,7 @@ const mostAnswerBytes = 2 * MiB;
 
 /** One request, on a connection of its own. A redirect is an answer like any other, and is not followed. */
 export async function callOut({ peer, url, method, headers, body, ca, timeoutMs, signal }: Call): Promise<Answer> {
-  const agent = new Agent({
-    connect: { ca, lookup: guardedLookup(peer, url.hostname) },
-    maxResponseSize: mostAnswerBytes,
-  });
+  const { dispatcher: agent, name } = routeTo(peer, url, { tls: { ca }, maxResponseSize: mostAnswerBytes });
   const late = new Failure("Timeout", `${peer} did not answer within ${formatDuration(timeoutMs)}`);
   const abandon = () => void agent.destroy(late);
   const deadline = setTimeout(abandon, timeoutMs);
@@ -48,12 +47,43 @@ export async function callOut({ peer, url, method, headers, body, ca, timeoutMs,
     return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
   } catch (error) {
     signal.throwIfAborted();
-    throw unreachable(peer, error);
+    throw unreachable(name, error);
   } finally {
     clearTimeout(deadline);
     signal.removeEventListener("abort", abandon);
     await agent.destroy();
   }
+}
+
+type Tls = Pick<ConnectionOptions, "ca" | "secureContext">;
+
+interface RouteOptions {
+  tls: Tls;
+  /** Default: the one that the environment chooses. */
+  proxy?: { address: string; authorization?: string; tls: Tls };
+  maxResponseSize?: number;
+}
+
+export interface Route {
+  dispatcher: Dispatcher;
+  /** The peer, as errors on this route name it. */
+  name: string;
+}
+
+/** Connections to the origin of `url`. A proxy resolves the name, so there the deny list holds only for IP addresses. */
+export function routeTo(peer: string, url: URL, { tls, proxy, maxResponseSize }: RouteOptions): Route {
+  const lookup = guardedLookup(peer, url.hostname);
+  const through = proxy ? new URL(proxy.address) : proxyFor(url, process.env);
+  if (!through) return { dispatcher: new Agent({ connect: { ...tls, lookup }, maxResponseSize }), name: peer };
+  const dispatcher = new ProxyAgent({
+    uri: through.href,
+    token: proxy?.authorization,
+    proxyTunnel: false,
+    proxyTls: { ...proxy?.tls, lookup: guardedLookup("the proxy", through.hostname) },
+    requestTls: tls,
+    maxResponseSize,
+  });
+  return { dispatcher, name: `${peer} through the proxy` };
 }
 
 /**
@@ -90,6 +120,7 @@ const causes: [RegExp, string][] = [
 export function unreachable(peer: string, error: unknown): Failure {
   if (error instanceof Failure) return error;
   const code = [dig(error, "code"), dig(error, "name")].find((value) => typeof value === "string") ?? "no HTTP answer";
-  const cause = causes.find(([pattern]) => pattern.test(code))?.[1] ?? code;
+  const [, status] = /^Proxy response \((\d+)\)/.exec(messageOf(error)) ?? [];
+  const cause = status ? `the proxy answered ${status}` : (causes.find(([pattern]) => pattern.test(code))?.[1] ?? code);
   return new Failure("Unreachable", `cannot reach ${peer}: ${cause}`, { cause: error });
 }

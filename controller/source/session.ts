@@ -1,11 +1,11 @@
 import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
-import { Agent, type Dispatcher, ProxyAgent } from "undici";
+import type { Dispatcher } from "undici";
 import { formatDuration } from "#shared/duration.ts";
 import { Failure, Refusal } from "#shared/failure.ts";
 import { hashOf } from "#shared/json.ts";
 import { type InsecureOptions, redirectFault } from "#shared/policy/insecure.ts";
 import { formatBytes, MiB } from "#shared/size.ts";
-import { guardedLookup, unreachable } from "../egress.ts";
+import { type Route, routeTo, unreachable } from "../egress.ts";
 import { type Access, basicAuthorization } from "./access.ts";
 
 export interface SessionOptions extends InsecureOptions {
@@ -64,7 +64,7 @@ export async function withSession<T>(
 export class Session {
   readonly #origin: string;
   readonly #options: SessionOptions;
-  readonly #dispatchers = new Map<string, Dispatcher>();
+  readonly #routes = new Map<string, Route>();
   readonly #ended = new AbortController();
 
   constructor(origin: string, options: SessionOptions) {
@@ -96,7 +96,7 @@ export class Session {
 
   end(reason: unknown): void {
     this.#ended.abort(reason);
-    for (const dispatcher of this.#dispatchers.values()) dispatcher.destroy().catch(() => {});
+    for (const { dispatcher } of this.#routes.values()) dispatcher.destroy().catch(() => {});
   }
 
   async #exchange(url: URL, request: Request, authorized: boolean): Promise<Reply> {
@@ -105,37 +105,33 @@ export class Session {
     try {
       this.#ended.signal.throwIfAborted();
       const path = url.pathname + url.search;
-      const response = await this.#dispatcher(url).request({ origin: url.origin, path, method, headers, body });
+      const response = await this.#routeTo(url).dispatcher.request({ origin: url.origin, path, method, headers, body });
       const header = (name: string) => [response.headers[name] ?? []].flat().join(", ") || undefined;
       return { status: response.statusCode, url, header, body: await readBody(response, request) };
     } catch (error) {
       this.#ended.signal.throwIfAborted();
-      throw unreachable(this.#options.access?.proxy ? `${url.host} through the proxy` : url.host, error);
+      throw unreachable(this.#routes.get(url.origin)?.name ?? url.host, error);
     }
   }
 
-  #dispatcher(url: URL): Dispatcher {
+  /** A client certificate is shown only to the server that it was given for. */
+  #routeTo(url: URL): Route {
     const { cert, key, ...shared } = this.#options.access ?? {};
     const access = url.origin === this.#origin ? { ...shared, cert, key } : shared;
-    const dispatcher = this.#dispatchers.get(url.origin) ?? connect(url, access);
-    this.#dispatchers.set(url.origin, dispatcher);
-    return dispatcher;
+    const route = this.#routes.get(url.origin) ?? connect(url, access);
+    this.#routes.set(url.origin, route);
+    return route;
   }
 }
 
-function connect(url: URL, { ca, cert, key, proxy }: Access): Dispatcher {
-  const lookup = guardedLookup(url.host, url.hostname);
-  const tls = { secureContext: secureContextOf({ ca, cert, key }) };
-  if (!proxy) return new Agent({ connect: { ...tls, lookup } });
-  return new ProxyAgent({
-    uri: proxy.address,
-    token: proxy.login && basicAuthorization(proxy.login),
-    proxyTunnel: false,
-    proxyTls: {
-      secureContext: secureContextOf({ ca }),
-      lookup: guardedLookup("the proxy", new URL(proxy.address).hostname),
+function connect(url: URL, { ca, cert, key, proxy }: Access): Route {
+  return routeTo(url.host, url, {
+    tls: { secureContext: secureContextOf({ ca, cert, key }) },
+    proxy: proxy && {
+      address: proxy.address,
+      authorization: proxy.login && basicAuthorization(proxy.login),
+      tls: { secureContext: secureContextOf({ ca }) },
     },
-    requestTls: tls,
   });
 }
 
