@@ -156,5 +156,13 @@ describe.concurrent("a chart in git", () => {
     await cluster.client.delete({ ...onlyGit, name: namespace });
     await shop.ready(await shop.repo.head());
     expect(await shop.object("ConfigMap", "from-lib")).toBeDefined();
+
+    // A policy that comes later judges what is rendered already, and a commit can mend that.
+    await cluster.client.apply({ ...onlyGit, spec: { ...onlyGit.spec, action: "Warn" } });
+    await shop.until(({ warnings }) => /dependency lib.*only-git/.test(String(warnings)));
+    await cluster.client.apply({ ...onlyGit, spec: { ...onlyGit.spec, action: "Deny" } });
+    expect(await shop.reason("SourceDenied")).toMatch(/dependency lib.*only-git/);
+    expect(await shop.object("ConfigMap", "from-lib")).toBeDefined();
+    await shop.ready(await shop.commit({ "Chart.yaml": chartYaml("app") }));
   });
 });

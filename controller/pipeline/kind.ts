@@ -6,6 +6,7 @@ import { Failure } from "#shared/failure.ts";
 import type { JsonObject } from "#shared/json.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import type { KubeObject } from "#shared/kube/object.ts";
+import type { Pull } from "#shared/policy/kinds/kind.ts";
 import type { Plan, SyncPolicy, Target } from "../sync/plan.ts";
 import type { Checked, ModuleReport } from "../sync/report.ts";
 
@@ -45,7 +46,12 @@ export interface Pass {
   event: (type: "Normal" | "Warning", reason: string, message: string) => void;
 }
 
+/** Applies the source rules to what the spec does not show. Throws a `Refusal`; a warning goes to the status. */
+export type Judge = (pulls: readonly Pull[], signal: AbortSignal) => Promise<void>;
+
 export interface ResolveRequest extends Pass {
+  /** The plan's modules may go on calling it. */
+  judge: Judge;
   /** An answer that a source gave before this time (epoch milliseconds) is too old to share. */
   freshSince: number;
   /** Set for a Deploy: resolve tags anew. With a revision, plan that one; throw if the kind cannot. */

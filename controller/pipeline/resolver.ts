@@ -8,7 +8,7 @@ import type { Controller } from "../context.ts";
 import { refreshTopic } from "../runtime/topics.ts";
 import type { Plan } from "../sync/plan.ts";
 import { retryDelay } from "../sync/render.ts";
-import type { Kind, Pass } from "./kind.ts";
+import type { Judge, Kind, Pass } from "./kind.ts";
 
 /** After this long, a pass goes on without the source, so that a slow server delays no self-heal or rollback. */
 const patienceMs = 1000;
@@ -118,6 +118,7 @@ export class Resolver<R extends Deployable, P extends Plan> {
     return kind.resolve(resource, {
       ...pass(signal),
       dependOn: () => {},
+      judge: this.#judge(resource, []),
       freshSince: this.#freshSince,
       deploy: { revision },
       memo,
@@ -148,6 +149,7 @@ export class Resolver<R extends Deployable, P extends Plan> {
       resolution.warnings = await controller.policies.enforce(resource, signal);
       resolution.plan = await kind.resolve(resource, {
         ...pass(signal),
+        judge: this.#judge(resource, resolution.warnings),
         freshSince,
         memo,
         deploy: deploying ? {} : undefined,
@@ -162,6 +164,13 @@ export class Resolver<R extends Deployable, P extends Plan> {
     this.lastPlan = resolution.plan ?? this.lastPlan;
     this.#failures = resolution.failure ? this.#failures + 1 : 0;
     this.#dueAt = Date.now() + this.#delayAfter(resource, resolution.failure);
+  }
+
+  #judge(resource: R, warnings: string[]): Judge {
+    return async (pulls, signal) => {
+      const found = await this.#options.controller.policies.enforce(resource, signal, pulls);
+      warnings.push(...found.filter((warning) => !warnings.includes(warning)));
+    };
   }
 
   #delayAfter(resource: R, failure: Failure | undefined): number {

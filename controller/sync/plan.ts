@@ -21,6 +21,8 @@ export interface Module extends ModuleSettings {
   key: string;
   /** Called once the modules it depends on are ready. */
   render: (request: RenderRequest) => Promise<Rendered>;
+  /** Whether the recorded render of this key, by its `notes`, may still be used. If not, it is rendered again. */
+  accepts?: (notes: unknown, signal: AbortSignal) => Promise<boolean>;
 }
 
 /** Plain JSON, recorded with each revision so that a rollback needs no source. */

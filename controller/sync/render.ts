@@ -31,7 +31,7 @@ export async function snapshotOf(session: Session, plan: Plan): Promise<Snapshot
     );
     if (module.suspended) {
       modules.push({ ...settings, set: installedModule(ledger, module.name)?.set });
-    } else if (known?.rendered) {
+    } else if (known?.rendered && (await module.accepts?.(known.rendered.notes, session.signal)) !== false) {
       modules.push({ ...settings, set: known.set, takeover: known.takeover, rendered: known.rendered });
     } else {
       const due = (module.dependsOn ?? []).every(isUp);

@@ -89,12 +89,12 @@ async function fromGit(git: NonNullable<ChartSource["git"]>, { signal }: GatherO
   warnIfInsecure(source);
   const { GITHUB_TOKEN: token, KCD_GIT_TOKEN_HOSTS: hosts = "" } = process.env;
   const getsToken = source.scheme === "https" && ["github.com", ...hosts.split(/[\s,]+/)].includes(source.host);
-  const remote = { source, credentials: token && getsToken ? { login: { username: "git", token } } : {} };
+  const credentials = token && getsToken ? { login: { username: "git", token } } : {};
   const prefixes = [...chartPrefixes, ...(git.extraFilePrefixes ?? [])];
   const isKept = (path: string) => chartFile.test(path) || prefixes.some((prefix) => `/${path}`.startsWith(prefix));
   const cache = new GitCache({ allowInsecureSources: source.insecure, env: process.env });
   try {
-    const commit = await cache.resolve(remote, { freshSince: 0, signal });
+    const { remote, commit } = await cache.resolve({ source, credentials }, { freshSince: 0, signal });
     return await cache.withCheckout(remote, commit, signal, async ({ tree }) =>
       withLocalDependencies(await readFolder(tree, git.path ?? ".", isKept), tree, git.path ?? ".", signal),
     );

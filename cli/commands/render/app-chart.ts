@@ -6,37 +6,39 @@ import { offlineCourts } from "#shared/policy/offline.ts";
 import { throwOnDenial } from "#shared/policy/store.ts";
 import { renderAppChart } from "#shared/render/app-chart.ts";
 import { listChart, readChart } from "#shared/render/helm/folder.ts";
+import type { FetchChart } from "#shared/render/helm/prepare.ts";
 import type { ChartRender } from "#shared/render/helm/render.ts";
 import type { Rendered } from "#shared/render/rendered.ts";
 import { Tree } from "#shared/render/tree.ts";
-import {
-  type ChartServices,
-  chartSpecOf,
-  dependencyFetcher,
-  findChart,
-} from "../../../controller/kinds/app/sources/chart.ts";
+import { chartSpecOf, findChart } from "../../../controller/kinds/app/sources/chart.ts";
+import { ChartFetcher, type ChartServices } from "../../../controller/kinds/app/sources/chart-fetcher.ts";
+import type { Judge } from "../../../controller/pipeline/kind.ts";
 import { Charts } from "../../../controller/source/chart/charts.ts";
 import { type Offline, secretsIn } from "./offline.ts";
 
 export async function renderChartApp(app: App, offline: Offline): Promise<Rendered> {
   const { signal } = offline;
-  const services = offlineCharts(offline);
-  const render = (chart: ChartRender["chart"], fetchChart = dependencyFetcher(services, app)) =>
+  const render = (chart: ChartRender["chart"], fetchChart: FetchChart) =>
     renderAppChart(app, chartSpecOf(app), { chart, fetchChart, signal });
   const local = await localChart(offline);
-  if (local) return render(local);
-  const found = await findChart(services, app, { client: secretsIn(offline), signal });
-  return render(await found.archive(signal), found.fetchChart);
+  if (local) return render(local, offlineDependencies(app, offline));
+  const request = { client: secretsIn(offline), judge: judgeOf(app, offline), signal };
+  const { chart, fetcher } = await findChart(servicesOf(offline), app, request);
+  return render(await chart.archive(signal), fetcher.dependencies());
 }
 
-/** Fetches charts under the SourcePolicies in the files. */
-export function offlineCharts(offline: Offline): ChartServices {
-  const courtFor = offlineCourts(offline.inputs, offline);
-  return {
-    flags: offline,
-    charts: new Charts(),
-    policies: { enforce: async (app, _signal, pulls = []) => throwOnDenial(judgeSources(app, pulls, courtFor(app))) },
-  };
+/** Fetches a chart's dependencies under the SourcePolicies in the files. */
+export function offlineDependencies(app: App, offline: Offline): FetchChart {
+  return new ChartFetcher(servicesOf(offline), judgeOf(app, offline)).dependencies();
+}
+
+function servicesOf(flags: Offline): ChartServices {
+  return { flags, charts: new Charts() };
+}
+
+function judgeOf(app: App, offline: Offline): Judge {
+  const court = offlineCourts(offline.inputs, offline)(app);
+  return async (pulls) => void throwOnDenial(judgeSources(app, pulls, court));
 }
 
 /** The archive of `--package`, or the chart's own folder as `--source`. */

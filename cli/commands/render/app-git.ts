@@ -2,15 +2,14 @@ import type { App } from "#shared/api/app.ts";
 import { placeObjects } from "#shared/render/place.ts";
 import { renderFolder } from "#shared/render/folder.ts";
 import type { Rendered } from "#shared/render/rendered.ts";
-import { dependencyFetcher } from "../../../controller/kinds/app/sources/chart.ts";
 import { gitOf } from "../../../controller/kinds/app/sources/git.ts";
-import { offlineCharts } from "./app-chart.ts";
+import { offlineDependencies } from "./app-chart.ts";
 import type { Offline } from "./offline.ts";
 import { withRepository } from "./repository.ts";
 
 export async function renderGitApp(app: App, offline: Offline): Promise<Rendered> {
   const { spec, source, secret, release } = gitOf(app);
-  const fetchChart = dependencyFetcher(offlineCharts(offline), app);
+  const fetchChart = offlineDependencies(app, offline);
   const rendered = await withRepository(source, secret, offline, (tree) =>
     renderFolder(tree, spec, { ...release, fetchChart, signal: offline.signal }),
   );

@@ -18,10 +18,8 @@ export async function withRepository<T>(
   const insecure = insecureFault(source, offline);
   if (insecure) throw new Refusal("InsecureSource", insecure);
   const cache = new GitCache({ allowInsecureSources, env: process.env });
-  const fetch = async () => {
-    const remote = await remoteFor(source, secret, secretsIn(offline));
-    return { remote, commit: await cache.resolve(remote, { freshSince: 0, signal }) };
-  };
+  const fetch = async () =>
+    cache.resolve(await remoteFor(source, secret, secretsIn(offline)), { freshSince: 0, signal });
   try {
     const { remote, commit } = await fetch().catch(suggestCheckout);
     return await cache.withCheckout(remote, commit, signal, ({ tree }) => use(tree));

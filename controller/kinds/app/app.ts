@@ -7,7 +7,7 @@ import type { Plan } from "../../sync/plan.ts";
 import { Clusters } from "./clusters/clusters.ts";
 import { unmetDependency } from "./dependencies.ts";
 import { catalogSource } from "./sources/catalog.ts";
-import { chartSource, dependencyFetcher } from "./sources/chart.ts";
+import { chartSource } from "./sources/chart.ts";
 import { gitSource } from "./sources/git.ts";
 import { imageSource } from "./sources/image.ts";
 import type { AppSource } from "./sources/source.ts";
@@ -20,7 +20,7 @@ export function appKind(controller: Controller): Kind<App, AppPlan> {
   const apps = controller.informer<App>(appResource);
   const clusters = new Clusters(controller.flags);
   const sources: Record<App["spec"]["source"]["type"], AppSource> = {
-    Git: gitSource({ git: controller.git, chartFetcher: (app) => dependencyFetcher(controller, app) }),
+    Git: gitSource(controller),
     Image: imageSource(controller),
     HelmChart: chartSource(controller),
     Catalog: catalogSource(controller),
@@ -36,8 +36,9 @@ export function appKind(controller: Controller): Kind<App, AppPlan> {
     // A cluster that is out of reach then reads like a source that is: nothing new starts, and operations get an answer.
     if (destination.cluster) await clusters.connect(app, destination.cluster, request);
     const resolved = await sources[source.type].resolve(app, request);
-    const { revision, key, render, namespace = destination.namespace, memo, url } = resolved;
-    const module = { name: "main", key, render, namespace, createNamespaces: [destination.namespace, namespace] };
+    const { revision, key, render, accepts, namespace = destination.namespace, memo, url } = resolved;
+    const createNamespaces = [destination.namespace, namespace];
+    const module = { name: "main", key, render, accepts, namespace, createNamespaces };
     return { revision, cluster: destination.cluster, modules: [module], memo, url };
   }
 

@@ -64,10 +64,10 @@ export async function readSource(
   return inStage("ResolveFailed", baseline, async () => {
     const resolvedAt = new Date().toISOString();
     const address = parseGit(source.url, request.deploy?.revision ?? source.ref);
-    const remote = await remoteFor(address, source.secretRef && { ...source.secretRef, namespace }, request.client);
+    const named = await remoteFor(address, source.secretRef && { ...source.secretRef, namespace }, request.client);
     // A retry must not be handed the answer that it failed on.
     const freshSince = Math.max(request.freshSince, Date.now() - retryMs / 2);
-    const commit = await git.resolve(remote, { freshSince, signal: request.signal });
+    const { remote, commit } = await git.resolve(named, { ...request, freshSince });
     return { ...(await derive(git, { baseline, source, remote, commit }, last, request)), asked, resolvedAt };
   });
 }

@@ -3,8 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { parseChart } from "#shared/policy/address.ts";
+import { parseChart, type Source } from "#shared/policy/address.ts";
 import { writeFiles } from "#shared/scratch.ts";
+import { makePki } from "../../../hack/cluster/pki.ts";
 import { run } from "../../../hack/run.ts";
 import { type Registry, serve, startRegistry } from "../../../test/support/registry.ts";
 import { basicAuthorization } from "../access.ts";
@@ -79,6 +80,33 @@ describe.concurrent("a classic repository", () => {
     await new Charts().fetch(at("0.9.0"), "web", options);
     expect(seen).toEqual([undefined]);
     await expect(new Charts().fetch(at("0.10.0"), "web", options)).rejects.toMatchObject({ reason: "DigestMismatch" });
+  });
+
+  it("asks before it takes a chart from outside the repository, even one that it has", async () => {
+    const other = await serve(async (_, response) => response.end(await archive("0.9.0")));
+    const forbidding = {
+      ...options,
+      onElsewhere: ({ url, ref }: Source) => Promise.reject(new Error(`${url} ${ref}`)),
+    };
+    const charts = new Charts();
+    const { at } = await repository((index) => index.replace("web-0.9.0.tgz", `${other.url}/web.tgz?signed=canary`));
+    await charts.fetch(at("0.9.x"), "web", options);
+    await expect(charts.fetch(at("0.9.x"), "web", forbidding)).rejects.toThrow(`${other.url}/web.tgz 0.9.x`);
+    expect(await charts.fetch(at("0.10.0"), "web", forbidding)).toEqual(await archive("0.10.0"));
+
+    const sibling = await repository((index) => index.replaceAll("- web-", "- ../repo-two/web-"));
+    await expect(charts.fetch(sibling.at("0.9.0"), "web", forbidding)).rejects.toThrow("/repo-two/web-0.9.0.tgz");
+  });
+
+  it("follows an index into a registry", async () => {
+    const pki = await makePki(dir);
+    const door = await registry.door({ pki });
+    const { at } = await repository((index) => index.replace(/- web-(.*)\.tgz/g, `- oci://${door.host}/c/web:$1`));
+    const named: string[] = [];
+    const onElsewhere = async ({ url }: Source) => void named.push(url);
+    const chart = await new Charts().resolve(at("0.*"), "web", { signal, access: { login, ca: pki.ca }, onElsewhere });
+    expect(named).toEqual([`oci://${door.host}/c/web`]);
+    expect(await chart.archive(signal)).toEqual(await archive("0.11.0+build.1"));
   });
 
   it("names a missing chart, and quotes nothing of a page that is no index", async () => {

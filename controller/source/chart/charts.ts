@@ -1,8 +1,8 @@
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import { Failure } from "#shared/failure.ts";
+import { Failure, messageOf } from "#shared/failure.ts";
 import { hashOf } from "#shared/json.ts";
-import { isRegistrySource, type RegistrySource, type Source } from "#shared/policy/address.ts";
+import { isRegistrySource, parseChart, type RegistrySource, type Source } from "#shared/policy/address.ts";
 import { formatBytes, MiB } from "#shared/size.ts";
 import { decodeText } from "#shared/yaml/text.ts";
 import { basicAuthorization } from "../access.ts";
@@ -17,7 +17,10 @@ export const chartLayerType = "application/vnd.cncf.helm.chart.content.v1.tar+gz
 const maxArchiveBytes = 20 * MiB;
 const maxIndexBytes = 64 * MiB;
 
-export type ChartOptions = SessionOptions & Lookup;
+export interface ChartOptions extends SessionOptions, Lookup {
+  /** Called first when an index has the chart outside its own repository. It throws to forbid that. */
+  onElsewhere?: (source: Source) => Promise<void>;
+}
 
 export interface ResolvedChart {
   version: string;
@@ -74,6 +77,14 @@ export class Charts {
     const versions = entries.map((entry) => entry.version);
     const version = chooseVersion(versions, source.ref, `chart ${chart} in ${source.url}`);
     const { urls: [address = ""] = [], digest: listed = "" } = entries[versions.indexOf(version)] ?? {};
+    const elsewhere = sourceOutside(source, address);
+    if (elsewhere) await options.onElsewhere?.(elsewhere);
+    if (elsewhere && isRegistrySource(elsewhere)) {
+      // The login is the repository's, so the registry gets none.
+      const access = { ca: options.access?.ca };
+      return { ...(await this.#inRegistry({ ...elsewhere, ref: version }, { ...options, access })), version };
+    }
+
     const digest = [listed, `sha256:${listed}`].find((text) => digestPattern.test(text));
 
     const what = `chart ${chart} ${version}`;
@@ -99,6 +110,19 @@ export class Charts {
       const text = decodeText(await decoded(reply, what), what);
       return { text, etag: reply.header("etag"), parsed: text === stale?.text ? stale.parsed : new Map() };
     });
+  }
+}
+
+/** The source that an index's address stands for, unless it lies within the repository. It keeps the wanted version. */
+function sourceOutside(repository: Source, address: string): Source | undefined {
+  const url = URL.parse(address, `${repository.url}/`);
+  if (!url || url.href.startsWith(`${repository.url}/`)) return undefined;
+  // A query is a download's signature, and a tag is the version: neither says where the chart is.
+  const path = url.protocol === "oci:" ? url.pathname.replace(/:[^/]*$/, "") : url.pathname;
+  try {
+    return parseChart(`${url.protocol}//${url.host}${path}`, { version: repository.ref });
+  } catch (error) {
+    throw new Failure("InvalidAnswer", `${repository.url}/index.yaml gives an unusable address: ${messageOf(error)}`);
   }
 }
 

@@ -2,11 +2,13 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { request as httpRequest } from "node:http";
 import { createServer } from "node:https";
 import { createServer as createTcpServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { Refusal } from "#shared/failure.ts";
 import { parseGit } from "#shared/policy/address.ts";
 import { serveGit } from "../../../hack/cluster/git-server.ts";
 import { makePki } from "../../../hack/cluster/pki.ts";
@@ -55,8 +57,8 @@ function remote(url: string, ref = "main", secret?: Record<string, string>) {
 const now = () => ({ freshSince: Date.now() + 1, signal });
 
 async function read(from, cache = git, request = now()) {
-  const commit = await cache.resolve(from, request);
-  return cache.withCheckout(from, commit, request.signal, async ({ tree }) =>
+  const { remote, commit } = await cache.resolve(from, request);
+  return cache.withCheckout(remote, commit, request.signal, async ({ tree }) =>
     String(await tree.read(await tree.file("file"))),
   );
 }
@@ -79,7 +81,7 @@ describe.concurrent("refs", () => {
     await repo.commit({ file: "rewritten" });
     expect(await read(remote(repo.url))).toBe("rewritten");
     expect(await read(remote(repo.url, first))).toBe("one");
-    expect(await git.resolve(remote(repo.url, first.slice(0, 7)), now())).toBe(first);
+    expect(await git.resolve(remote(repo.url, first.slice(0, 7)), now())).toMatchObject({ commit: first });
   });
 
   it("shows both refs when a branch and a tag share a name, and each works", async () => {
@@ -204,7 +206,7 @@ describe.concurrent("HTTPS", () => {
     expect(await read(remote(url, "main", { "ca.crt": pki.ca }), plain)).toBe("one");
     await expect(read(remote(url), plain)).rejects.toMatchObject(failure("CertificateRefused", /ca\.crt/));
     for (const name of ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"]) {
-      expect(await newCache({ env: { [name]: trusting.GIT_SSL_CAINFO } }).resolve(remote(url), now())).toHaveLength(40);
+      expect(await read(remote(url), newCache({ env: { [name]: trusting.GIT_SSL_CAINFO } }))).toBe("one");
     }
   });
 
@@ -223,6 +225,44 @@ describe.concurrent("HTTPS", () => {
     await expect(read(remote(secure, "main", { token: credentials.password }))).rejects.toMatchObject(
       failure("AuthenticationFailed"),
     );
+  });
+
+  it("has a redirect judged for each reader, before anything is sent there", async () => {
+    const repo = await newRepo();
+    await repo.git("tag", "v1");
+    const moved = repo.url.replace(host.url, await redirectingTo(host.url));
+    const refusing = {
+      freshSince: 0,
+      signal,
+      judge: ([pull]) => Promise.reject(new Refusal("SourceDenied", `${pull.read().url} at ${pull.read().ref}`)),
+    };
+    const error = await read(remote(moved), git, refusing).catch((thrown) => thrown);
+    expect(error).toMatchObject({ reason: "SourceDenied", message: `${repo.url} at main` });
+    expect(error).not.toBeInstanceOf(Refusal);
+    expect(await repo.requests()).toEqual([]);
+    expect(await read(remote(moved))).toBe("one");
+    await expect(read(remote(moved, "v1"), git, refusing)).rejects.toThrow(`${repo.url} at v1`);
+  });
+
+  it("keeps the credentials for a repository that was renamed, and names a redirect that leads nowhere", async () => {
+    const repo = await newRepo();
+    await repo.serve({ credentials });
+    const query = "/info/refs?service=git-upload-pack";
+    const locations = { "/old": new URL(repo.url).pathname + query, "/loop": `/loop${query}`, "/sso": "/sign-in" };
+    const front = createServer(pki, (incoming, response) => {
+      const location = locations[incoming.url!.replace(query, "")];
+      if (location) return void response.writeHead(302, { location }).end();
+      const { method, headers } = incoming;
+      const onward = httpRequest(host.insecureUrl + incoming.url, { method, headers, agent: false }, (answer) =>
+        answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
+      );
+      incoming.pipe(onward.on("error", () => response.destroy()));
+    });
+    // By name, so that git is held to the addresses that were checked.
+    const origin = `https://${(await listen(front)).replace("127.0.0.1", "localhost")}`;
+    expect(await read(remote(`${origin}/old`, "main", { token: credentials.password }))).toBe("one");
+    await expect(read(remote(`${origin}/loop`))).rejects.toThrow("redirects more than 5 times");
+    await expect(read(remote(`${origin}/sso`))).rejects.toThrow("redirects to what is no repository");
   });
 
   it("goes through the controller's proxy, unless NO_PROXY says otherwise", async () => {

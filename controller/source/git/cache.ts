@@ -1,14 +1,18 @@
 import { tmpdir } from "node:os";
+import { Failure } from "#shared/failure.ts";
 import { hashOf } from "#shared/json.ts";
 import { Lanes } from "#shared/lanes.ts";
 import { type Entry, Tree } from "#shared/render/tree.ts";
 import { GiB } from "#shared/size.ts";
+import type { Judge } from "../../pipeline/kind.ts";
 import { Flight } from "../flight.ts";
+import { judgeOnward } from "../judge.ts";
 import { Answers } from "./answers.ts";
 import { remoteGit } from "./command.ts";
 import type { Remote } from "./credentials.ts";
 import { Disk, removeFolder, type Slot } from "./disk.ts";
 import { Mirror, type MirrorOptions, type RepositoryLimits } from "./mirror.ts";
+import { Moved, movedTo } from "./redirect.ts";
 import { findRef, isAbbreviatedCommit, isBranchOrTag, parseRefs, type Refs, refNotFound } from "./refs.ts";
 
 export interface GitCacheOptions extends Omit<MirrorOptions, "limits"> {
@@ -28,6 +32,21 @@ export interface Checkout {
   submodules: readonly string[];
 }
 
+/** A commit, and the repository that has it: after a redirect, not the one that was asked. */
+export interface Located {
+  remote: Remote;
+  commit: string;
+}
+
+interface Question {
+  /** An answer from before this time (epoch milliseconds) is too old. */
+  freshSince: number;
+  /** Hears of each address that the repository redirects to, before anything is sent there. */
+  judge?: Judge;
+  signal: AbortSignal;
+}
+
+const mostRedirects = 5;
 const defaultLimits: RepositoryLimits = { bytes: GiB, files: 250_000, listMs: 30_000, fetchMs: 300_000 };
 const minuteMs = 60_000;
 const keepMs = { checkout: 2 * minuteMs, mirror: 24 * 60 * minuteMs, answer: 60 * minuteMs };
@@ -36,7 +55,7 @@ const keepMs = { checkout: 2 * minuteMs, mirror: 24 * 60 * minuteMs, answer: 60 
 export class GitCache {
   readonly #options: MirrorOptions;
   readonly #disk: Disk;
-  readonly #refs = new Answers<Refs>();
+  readonly #refs = new Answers<Refs | Moved>();
   readonly #expansions = new Answers<string | undefined>();
   readonly #mirrorTurns = new Lanes(1);
   readonly #sweeper = setInterval(() => void this.#sweep(), minuteMs).unref();
@@ -51,17 +70,19 @@ export class GitCache {
   }
 
   /**
-   * The commit that the source's ref names, as the server told it at `freshSince` (epoch milliseconds) or later. The
-   * server is asked about a pinned commit too, so that credentials which it no longer accepts get nothing from us.
+   * The commit that the source's ref names. The server is asked about a pinned commit too, so that credentials which
+   * it no longer accepts get nothing from us.
    */
-  async resolve(remote: Remote, { freshSince, signal }: { freshSince: number; signal: AbortSignal }): Promise<string> {
-    const { url, pinned } = remote.source;
-    const ref = remote.source.ref || "HEAD";
-    const refs = await this.#list(remote, isBranchOrTag(ref) ? undefined : ref, freshSince, signal);
-    if (pinned) return ref.toLowerCase();
-    const commit = findRef(refs, ref, url) ?? (await this.#expand(remote, refs, freshSince, signal));
-    if (!commit) throw refNotFound(refs, ref, url);
-    return commit;
+  async resolve(asked: Remote, question: Question): Promise<Located> {
+    const { judge, signal } = question;
+    let remote = asked;
+    for (let hops = 0; hops <= mostRedirects; hops++) {
+      const refs = await this.#list(remote, question);
+      if (!(refs instanceof Moved)) return { remote, commit: await this.#commitIn(refs, remote, question) };
+      remote = movedTo(remote, refs.to);
+      if (judge) await judgeOnward(judge, `the redirect of ${asked.source.url}`, remote.source, signal);
+    }
+    throw new Failure("FetchFailed", `cannot read ${asked.source.url}: it redirects more than ${mostRedirects} times`);
   }
 
   /** Lends a commit's files to `use`, and fetches them first unless they are at hand. */
@@ -85,17 +106,31 @@ export class GitCache {
     await this.#disk.close();
   }
 
-  #list(remote: Remote, only: string | undefined, freshSince: number, signal: AbortSignal): Promise<Refs> {
+  /** A redirect is an answer like a listing, and is shared for as long. */
+  #list(remote: Remote, { freshSince, signal }: Question): Promise<Refs | Moved> {
+    const ref = remote.source.ref || "HEAD";
+    const only = isBranchOrTag(ref) ? undefined : ref;
     const args = (url: string) =>
       only ? ["ls-remote", "--", url, only] : ["ls-remote", "--heads", "--tags", "--", url];
-    return this.#refs.get(`${idOf(remote)} ${only}`, freshSince, signal, async (shared) =>
-      parseRefs(
-        await remoteGit(remote, args, { ...this.#options, timeoutMs: this.#options.limits.listMs, signal: shared }),
-      ),
+    const options = { ...this.#options, timeoutMs: this.#options.limits.listMs };
+    return this.#refs.get(`${idOf(remote)} ${only}`, freshSince, signal, (shared) =>
+      remoteGit(remote, args, { ...options, signal: shared }).then(parseRefs, (error: unknown) => {
+        if (error instanceof Moved) return error;
+        throw error;
+      }),
     );
   }
 
-  async #expand(remote: Remote, refs: Refs, freshSince: number, signal: AbortSignal): Promise<string | undefined> {
+  async #commitIn(refs: Refs, remote: Remote, question: Question): Promise<string> {
+    const { url, pinned } = remote.source;
+    const ref = remote.source.ref || "HEAD";
+    if (pinned) return ref.toLowerCase();
+    const commit = findRef(refs, ref, url) ?? (await this.#expand(refs, remote, question));
+    if (!commit) throw refNotFound(refs, ref, url);
+    return commit;
+  }
+
+  async #expand(refs: Refs, remote: Remote, { freshSince, signal }: Question): Promise<string | undefined> {
     const prefix = remote.source.ref.toLowerCase();
     const [anyTip] = refs.values();
     if (!isAbbreviatedCommit(prefix) || !anyTip) return undefined;

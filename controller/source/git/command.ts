@@ -1,9 +1,11 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { Failure } from "#shared/failure.ts";
-import { deniedHostFault } from "#shared/policy/network.ts";
 import { ExitError, type RunOptions, run } from "#shared/process.ts";
 import { safeMessage } from "#shared/render/redact.ts";
 import { withScratch } from "#shared/scratch.ts";
 import type { Remote } from "./credentials.ts";
+import { redirectIn } from "./redirect.ts";
 import { prepareTransport, type TransportOptions } from "./transport.ts";
 
 export interface GitOptions extends Pick<RunOptions, "signal" | "timeoutMs" | "peer" | "env" | "cwd"> {
@@ -26,20 +28,22 @@ export function remoteGit(
   args: (url: string) => string[],
   options: TransportOptions & Pick<GitOptions, "signal" | "timeoutMs" | "config"> & { gitDir?: string },
 ): Promise<string> {
-  const { host, port, url } = remote.source;
-  const denied = deniedHostFault(host);
-  if (denied) throw new Failure("AddressDenied", `${url} is refused: ${denied}`, { retry: false });
+  const { source } = remote;
   return withScratch(async (home) => {
     const transport = await prepareTransport(remote, home, options);
+    const trace = join(home, "trace");
+    const tracing = { GIT_TRACE_CURL: trace, GIT_TRACE_CURL_NO_DATA: "1" };
     return git(args(transport.url), {
       cwd: home,
-      env: { ...transport.env, HOME: home, GIT_DIR: options.gitDir ?? home },
-      config: { ...transport.config, ...options.config },
-      peer: `${host}:${port}`,
+      env: { ...transport.env, ...tracing, HOME: home, GIT_DIR: options.gitDir ?? home },
+      config: { ...transport.config, "http.followRedirects": "false", ...options.config },
+      peer: `${source.host}:${source.port}`,
       timeoutMs: options.timeoutMs,
       signal: options.signal,
-    }).catch((error: unknown) => {
-      throw error instanceof ExitError ? explain(error.stderr, remote, home) : error;
+    }).catch(async (error: unknown) => {
+      if (!(error instanceof ExitError)) throw error;
+      if (!/returned error: 30[12378]/.test(error.stderr)) throw explain(error.stderr, remote, home);
+      throw redirectIn(await readFile(trace, "utf8").catch(() => ""), source, options);
     });
   });
 }
@@ -80,11 +84,6 @@ const causes: [pattern: RegExp, reason: string, cause: string][] = [
     /certificate (verif|problem|signer)/i,
     "CertificateRefused",
     "the server's certificate is not trusted: give its CA as ca.crt in the Secret",
-  ],
-  [
-    /Protocol "?http"? (not supported|(is )?disabled)/,
-    "InsecureSource",
-    "it redirects to plain HTTP: mend the server, or run Holdfast with --allow-insecure-sources",
   ],
   [
     /repository( '.*')? not found|does not appear to be a git repository/i,

@@ -4,13 +4,10 @@ import { type FolderPlan, type FolderSpec, planFolder } from "#shared/render/fol
 import type { HelmContext } from "#shared/render/helm/render.ts";
 import { invalid } from "#shared/render/limits.ts";
 import type { Rendered } from "#shared/render/rendered.ts";
-import type { Checkout, GitCache } from "./cache.ts";
-import type { Remote } from "./credentials.ts";
+import type { Checkout, GitCache, Located } from "./cache.ts";
 
 /** A folder of a repository at one commit, and how to render it. */
-export interface GitFolder {
-  remote: Remote;
-  commit: string;
+export interface GitFolder extends Located {
   spec: FolderSpec;
 }
 

@@ -2,6 +2,7 @@ import { chmod, mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { writeFiles } from "#shared/scratch.ts";
+import { addressesOf, confineTo } from "./addresses.ts";
 import type { GitCredentials, Remote } from "./credentials.ts";
 
 export interface TransportOptions {
@@ -19,26 +20,33 @@ export interface Transport {
 /** Writes into `home` what git needs to reach a remote, so that no credential is on a command line. */
 export async function prepareTransport(remote: Remote, home: string, options: TransportOptions): Promise<Transport> {
   const { source, credentials } = remote;
+  const proxies = credentials.ssh ? {} : proxyVariables(options.env);
+  const isProxied = Object.keys(proxies).some((name) => name !== "no_proxy");
+  const confinement = confineTo(source, await addressesOf(source, isProxied));
   if (credentials.ssh) return { url: source.remote, env: await prepareSsh(credentials.ssh, home), config: {} };
 
   const { login } = credentials;
   const bundle = await trustBundle(credentials.ca, options.env);
   if (bundle) await Promise.all([writeFiles(home, [["ca.pem", bundle]]), mkdir(join(home, "no-cas"))]);
   if (login) {
-    // The store answers only for this scheme, host and port. A header would follow a redirect to any other.
+    // The store answers only for this scheme, host and port.
     const user = `${encodeURIComponent(login.username)}:${encodeURIComponent(login.token)}`;
     await writeFiles(home, [[".git-credentials", `${source.scheme}://${user}@${new URL(source.url).host}\n`]]);
   }
   return {
     url: source.url,
     env: {
-      ...proxyVariables(options.env),
+      ...proxies,
       // The bundle is whole, and reading the system's folder of CAs as well would take most of each call's time.
       ...(bundle && { GIT_SSL_CAINFO: join(home, "ca.pem"), GIT_SSL_CAPATH: join(home, "no-cas") }),
-      // This binds redirects too.
       GIT_ALLOW_PROTOCOL: options.allowInsecureSources ? "https:http:git" : "https",
     },
-    config: { "http.lowSpeedLimit": "1", "http.lowSpeedTime": "60", ...(login && { "credential.helper": "store" }) },
+    config: {
+      ...confinement,
+      "http.lowSpeedLimit": "1",
+      "http.lowSpeedTime": "60",
+      ...(login && { "credential.helper": "store" }),
+    },
   };
 }
 

@@ -40,12 +40,12 @@ export function catalogSource(controller: Controller): AppSource {
     await policies.enforce(app, request.signal, [catalogPull(catalog, "spec.source.catalog.catalogRef", revision)]);
 
     const { secretRef, path } = catalog.spec.git;
-    const remote = await remoteFor(
+    const named = await remoteFor(
       catalogRepository(catalog, revision),
       secretRef && { ...secretRef, namespace },
       request.client,
     );
-    const commit = await git.resolve(remote, request);
+    const { remote, commit } = await git.resolve(named, request);
     const of = hashOf([commit, path, template]);
     const last = packages.get(keyOf(app.metadata));
     const found =

@@ -4,17 +4,15 @@ import { Failure } from "#shared/failure.ts";
 import { hashOf } from "#shared/json.ts";
 import { keyOf } from "#shared/kube/object.ts";
 import { type GitSource, parseGit } from "#shared/policy/address.ts";
-import type { FetchChart } from "#shared/render/helm/prepare.ts";
 import type { ResolveRequest } from "../../../pipeline/kind.ts";
 import type { GitCache } from "../../../source/git/cache.ts";
 import { remoteFor, type SecretName } from "../../../source/git/credentials.ts";
 import { folderKey, renderCommit } from "../../../source/git/folder.ts";
+import { type ChartServices, ChartFetcher } from "./chart-fetcher.ts";
 import type { AppSource, ResolvedSource } from "./source.ts";
 
-interface GitServices {
+interface GitServices extends ChartServices {
   git: GitCache;
-  /** Fetches the dependencies of an App's chart, under the source rules. */
-  chartFetcher: (app: App) => FetchChart;
 }
 
 export interface GitApp {
@@ -39,14 +37,14 @@ export function gitOf({ metadata, spec: { source, destination } }: App, revision
   };
 }
 
-export function gitSource({ git, chartFetcher }: GitServices): AppSource {
+export function gitSource(services: GitServices): AppSource {
+  const { git } = services;
   /** Each App's last key, so that a poll which finds the same commit needs no checkout. */
   const keys = new Map<string, { of: string; key: string }>();
 
   async function resolve(app: App, request: ResolveRequest): Promise<ResolvedSource> {
     const { spec, source, secret, release } = gitOf(app, request.deploy?.revision);
-    const remote = await remoteFor(source, secret, request.client);
-    const commit = await git.resolve(remote, request);
+    const { remote, commit } = await git.resolve(await remoteFor(source, secret, request.client), request);
     const folder = { remote, commit, spec };
 
     const of = hashOf([commit, spec]);
@@ -57,14 +55,9 @@ export function gitSource({ git, chartFetcher }: GitServices): AppSource {
       revision: commit,
       namespace: release.namespace,
       key: hashOf([key, release]),
-      render: ({ client, upgrade, signal }) =>
-        renderCommit(git, folder, {
-          ...release,
-          cluster: client,
-          upgrade,
-          fetchChart: chartFetcher(app),
-          signal,
-        }),
+      ...new ChartFetcher(services, request.judge).withDependencies(({ client, upgrade, signal }, fetchChart) =>
+        renderCommit(git, folder, { ...release, cluster: client, upgrade, fetchChart, signal }),
+      ),
     };
   }
 

@@ -11,8 +11,6 @@ import type { NewCondition, Pass } from "../../../pipeline/kind.ts";
 import { type StoreServices, Stores } from "../../../source/vault-stores.ts";
 import type { Target } from "../../../sync/plan.ts";
 
-export type { StoreServices };
-
 /** What is held of one App's stored values. */
 interface Held {
   /** The last that was read of each, by `idOf`. */

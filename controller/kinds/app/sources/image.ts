@@ -2,41 +2,37 @@ import type { App } from "#shared/api/app.ts";
 import { hashOf } from "#shared/json.ts";
 import { keyOf } from "#shared/kube/object.ts";
 import { parseImage, type RegistrySource } from "#shared/policy/address.ts";
-import type { InsecureOptions } from "#shared/policy/insecure.ts";
 import { imagePull } from "#shared/policy/kinds/app.ts";
-import type { PolicyStore } from "#shared/policy/store.ts";
 import { renderImage } from "#shared/render/image.ts";
 import { MiB } from "#shared/size.ts";
 import type { ResolveRequest } from "../../../pipeline/kind.ts";
 import { DownloadCache } from "../../../source/cache.ts";
 import { resolveDigest } from "../../../source/oci/registry.ts";
 import { orPlainHttp } from "../../../source/plain-http.ts";
+import type { StoreServices } from "../../../source/vault-stores.ts";
 import { type ImageApp, imageOf, pullAccess } from "./image-registry.ts";
-import { StoredValues, type StoreServices } from "./image-store.ts";
+import { StoredValues } from "./image-store.ts";
 import type { AppSource, ResolvedSource } from "./source.ts";
-
-interface Services extends StoreServices {
-  flags: InsecureOptions;
-  policies: Pick<PolicyStore, "enforce">;
-}
 
 /** It takes a login and one HEAD request. */
 const resolveTimeoutMs = 15_000;
 
-export function imageSource(services: Services): AppSource {
-  const { flags, policies } = services;
+export function imageSource(services: StoreServices): AppSource {
+  const { flags } = services;
   const digests = new DownloadCache<string>(4 * MiB, () => 0);
   const stored = new StoredValues(services);
 
   /** The pipeline cannot judge what only a Secret or the registry's answer tells. */
-  async function judged(app: App, { repository }: ImageApp, ref: string, signal: AbortSignal): Promise<RegistrySource> {
+  async function judged(
+    app: App,
+    { repository }: ImageApp,
+    ref: string,
+    { judge, signal }: ResolveRequest,
+  ): Promise<RegistrySource> {
     const wasApplied = app.status?.history?.some(({ revision }) => revision === ref);
     const refs = new Set([app.spec.source.image?.tag ?? ref, ...(wasApplied ? [] : [ref])]);
-    await policies.enforce(
-      app,
-      signal,
-      [...refs].map((each) => imagePull(repository, each)),
-    );
+    const pulls = [...refs].map((each) => imagePull(repository, each));
+    await judge(pulls, signal);
     return parseImage(repository.name, { ref, insecure: repository.insecure });
   }
 
@@ -45,7 +41,7 @@ export function imageSource(services: Services): AppSource {
     const { spec, repository } = image;
     return orPlainHttp(flags, async (plain) => {
       const reached = { ...image, repository: { ...repository, insecure: repository.insecure || plain } };
-      const source = await judged(app, reached, deploy?.revision || spec.tag, request.signal);
+      const source = await judged(app, reached, deploy?.revision || spec.tag, request);
       const isPinned = spec.tagPolicy === "Pinned" && !deploy && memo?.image === nameAndTag(image);
       if (isPinned && typeof memo.digest === "string") return memo.digest;
       const access = image.access ?? (await pullAccess(app, source.registry, request.client));

@@ -14,7 +14,7 @@ export interface AppSource {
   forget?(key: string): void;
 }
 
-export interface ResolvedSource extends Pick<Module, "key" | "render"> {
+export interface ResolvedSource extends Pick<Module, "key" | "render" | "accepts"> {
   revision: string;
   /** For objects that name none. Default: the destination. */
   namespace?: string;
