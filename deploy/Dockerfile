@@ -12,9 +12,14 @@ COPY . .
 RUN npm run build && npx tsx hack/tools/copy.ts /tools helm kustomize
 
 FROM ${RUNTIME_BASE}
+# Pinned up to Debian's revision, since a security fix takes the one before it off the mirrors.
+ARG GIT_VERSION=1:2.39.5-*
+ARG OPENSSH_VERSION=1:9.2p1-*
+ARG TINI_VERSION=0.19.0-*
 # ssh refuses to run as a user who has no entry in /etc/passwd.
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends ca-certificates git openssh-client tini \
+ && apt-get install --yes --no-install-recommends ca-certificates \
+      "git=$GIT_VERSION" "openssh-client=$OPENSSH_VERSION" "tini=$TINI_VERSION" \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 65532 --user-group --no-log-init --home-dir /tmp --shell /usr/sbin/nologin holdfast \
  && for name in holdfast holdfast-webhook holdfast-controller; do \

@@ -7,7 +7,7 @@ const inController = (...command: string[]) =>
 
 it.for([
   [["node", "--version"], "v24."],
-  [["git", "--version"], "git version"],
+  [["git", "--version"], "git version 2.39.5"],
   [["ssh", "-G", "git.example.com"], "user holdfast"],
   [["helm", "version"], pins.helm.version],
   [["kustomize", "version"], pins.kustomize.version],
