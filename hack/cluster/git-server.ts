@@ -72,6 +72,8 @@ async function answer(root: string, request: IncomingMessage, response: ServerRe
     return response.writeHead(401, { "www-authenticate": 'Basic realm="git"' }).end();
   }
 
+  // A backend for a client that has left would wait for its request for ever, and keep this process alive.
+  if (response.destroyed) return;
   const backend = spawn("git", ["http-backend"], {
     stdio: ["pipe", "pipe", "ignore"],
     env: {
