@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { build, type OutputFile } from "esbuild";
@@ -20,9 +19,7 @@ export async function bundle(): Promise<void> {
   const { outputFiles } = await build({
     absWorkingDir: inProject(),
     entryPoints: [
-      ...Object.entries(commands)
-        .filter(([, main]) => existsSync(inProject(main)))
-        .map(([name, main]) => ({ in: main, out: name })),
+      ...Object.entries(commands).map(([name, main]) => ({ in: main, out: name })),
       ...(await workers()).map((path) => ({ in: path, out: basename(path, ".ts") })),
     ],
     outdir,
@@ -46,7 +43,7 @@ export async function bundle(): Promise<void> {
 }
 
 async function workers(): Promise<string[]> {
-  const folders = ["shared", "webhook", "controller", "cli"].map((name) => inProject(name)).filter(existsSync);
+  const folders = ["shared", "webhook", "controller", "cli"].map((name) => inProject(name));
   const files = await Promise.all(
     folders.map(async (folder) => (await readdir(folder, { recursive: true })).map((file) => join(folder, file))),
   );

@@ -2,6 +2,7 @@ import { fork } from "node:child_process";
 import { existsSync, openSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { bundle } from "../bundle.ts";
 import { eventually } from "../eventually.ts";
 import { inProject } from "../paths.ts";
 import { attempt } from "../run.ts";
@@ -15,12 +16,13 @@ const supervisor = inProject("hack/cluster/supervisor.ts");
 /** Marks a folder as a cluster's, whose data the next `up` may replace. */
 const pidFile = "cluster.pid";
 
-/** Starts a cluster that outlives this process. */
+/** Builds dist/, and starts a cluster that outlives this process. */
 export async function up(options: ClusterOptions & { dir: string }): Promise<ClusterInfo> {
   const { dir } = options;
   if (await supervisorOf(dir)) throw new Error(`a cluster is already running in ${dir}: stop it with down first`);
   await clear(dir);
-  await useTools("etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm", "kustomize");
+  const tools = useTools("etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm", "kustomize");
+  await Promise.all([tools, bundle()]);
   await mkdir(join(dir, "logs"), { recursive: true });
   const log = openSync(join(dir, "logs/cluster.log"), "a");
   const child = fork(supervisor, [dir], {
@@ -73,11 +75,17 @@ async function clear(dir: string): Promise<void> {
   await Promise.all(stale.map((name) => rm(join(dir, name), { recursive: true })));
 }
 
-async function writeEnv({ dir, kubeconfig }: ClusterInfo): Promise<void> {
+async function writeEnv({ dir, kubeconfig, git }: ClusterInfo): Promise<void> {
   const bin = join(dir, "tools");
   await mkdir(bin, { recursive: true });
   for (const tool of ["kubectl", "helm", "kustomize"] as const) await symlink(await toolPath(tool), join(bin, tool));
   await symlink(inProject("dist/holdfast.js"), join(bin, "holdfast"));
   const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
-  await writeFile(join(dir, "env"), `export KUBECONFIG=${quoted(kubeconfig)}\nexport PATH=${quoted(bin)}:"$PATH"\n`);
+  const exports = [
+    `KUBECONFIG=${quoted(kubeconfig)}`,
+    `PATH=${quoted(bin)}:"$PATH"`,
+    `HOLDFAST_GIT_DIR=${quoted(git.root)}`,
+    `HOLDFAST_GIT_URL=${quoted(git.url)}`,
+  ];
+  await writeFile(join(dir, "env"), exports.map((assignment) => `export ${assignment}\n`).join(""));
 }

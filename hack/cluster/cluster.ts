@@ -1,10 +1,9 @@
 import { setMaxListeners } from "node:events";
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { defaultNamespace } from "#shared/api/names.ts";
-import { inProject } from "../paths.ts";
 import { useTools } from "../tools/index.ts";
 import { ClusterAccess, type ClusterInfo } from "./access.ts";
 import { balance } from "./balancer.ts";
@@ -125,12 +124,10 @@ export class LocalCluster extends ClusterAccess {
   }
 
   async #startServices(): Promise<void> {
-    const wanted = (service: ServiceName): boolean =>
-      this.#options[service] !== false && existsSync(inProject(service, "main.ts"));
-    if (wanted("controller")) await this.#prepare("controller");
-    if (wanted("webhook")) {
+    if (this.#options.controller !== false) await this.#prepare("controller");
+    if (this.#options.webhook !== false) {
       const url = `https://${await this.#prepareWebhooks()}`;
-      const namespaceGuard = !(this.#options.webhook || []).includes("--namespace-guard=false");
+      const namespaceGuard = !this.#options.webhook?.includes("--namespace-guard=false");
       await installWebhooks(this.client, { endpoint: { url }, namespaceGuard });
     }
     await Promise.all([...this.webhooks, ...this.controllers].map((replica) => replica.start()));

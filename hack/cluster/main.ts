@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { messageOf } from "#shared/failure.ts";
 import { command } from "#shared/service/flags.ts";
-import { bundle } from "../bundle.ts";
 import { down, up } from "./background.ts";
 
 interface UpFlags {
@@ -29,7 +28,6 @@ program
   .option("--audit", "record every write in logs/audit.log")
   .option("--bare", "only the control plane, without Holdfast")
   .action(async ({ dir, allowInsecureSources, audit, bare, webhookArg, controllerArg }: UpFlags) => {
-    await bundle();
     const args = allowInsecureSources ? ["--allow-insecure-sources"] : [];
     const { git } = await up({
       dir,

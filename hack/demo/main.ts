@@ -29,6 +29,7 @@ async function perform(cluster: ClusterAccess): Promise<void> {
 }
 
 async function performAndCleanUp(): Promise<void> {
+  await bundle();
   const cluster = await LocalCluster.start();
   process.once("SIGINT", () => void cluster.stop().finally(() => process.exit(130)));
   await perform(cluster).finally(() => cluster.stop());
@@ -54,7 +55,6 @@ const { keep } = command("npm run demo --", "Shows Holdfast at work on a local c
 
 try {
   console.log("Starting a real Kubernetes control plane and both Holdfast services. Only the pods are simulated.");
-  await bundle();
   await (keep ? performAndKeep() : performAndCleanUp());
 } catch (error) {
   console.error(`error: ${messageOf(error)}`);
