@@ -84,6 +84,13 @@ describe.concurrent("the chart", () => {
     expect(JSON.stringify(roles.map(({ rules }) => rules))).not.toMatch(/escalate|\/status|\*/);
   });
 
+  it.for([true, false])("binds the webhook's right to Secrets when readSecrets is %s", async (readSecrets) => {
+    const objects = await render({ webhook: { readSecrets } });
+    expect(JSON.stringify(find(objects, "ClusterRole", "holdfast-webhook").rules)).not.toContain('"secrets"');
+    expect(find(objects, "ClusterRole", "holdfast-webhook-secrets")).toBeDefined();
+    expect(find(objects, "ClusterRoleBinding", "holdfast-webhook-secrets") !== undefined).toBe(readSecrets);
+  });
+
   it("mounts what cert-manager issues, and has it inject the CA", async () => {
     const objects = await render({ webhook: { certificate: { certManager: { enabled: true } } } });
     const { spec } = find(objects, "Certificate", "holdfast-webhook");

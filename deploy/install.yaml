@@ -4969,12 +4969,6 @@ rules:
       - list
       - watch
   - apiGroups:
-      - ""
-    resources:
-      - secrets
-    verbs:
-      - get
-  - apiGroups:
       - authorization.k8s.io
     resources:
       - subjectaccessreviews
@@ -4992,7 +4986,21 @@ rules:
       - list
       - watch
       - update
-      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: holdfast-webhook-secrets
+  labels:
+    app.kubernetes.io/name: holdfast
+    app.kubernetes.io/part-of: holdfast
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -5288,6 +5296,22 @@ subjects:
     namespace: "holdfast-system"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: holdfast-webhook-secrets
+  labels:
+    app.kubernetes.io/name: holdfast
+    app.kubernetes.io/part-of: holdfast
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: holdfast-webhook-secrets
+subjects:
+  - kind: ServiceAccount
+    name: holdfast-webhook
+    namespace: "holdfast-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: holdfast-webhook
@@ -5313,14 +5337,14 @@ rules:
       - coordination.k8s.io
     resources:
       - leases
+    resourceNames:
+      - holdfast-webhook
     verbs:
       - get
       - list
       - watch
       - create
-      - update
       - patch
-      - delete
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

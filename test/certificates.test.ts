@@ -8,6 +8,7 @@ import { defaultNamespace } from "#shared/api/names.ts";
 import { pause } from "#shared/async.ts";
 import { bundlesOf, configurationKinds, configurationName, withBundle } from "#shared/certificates/bundle.ts";
 import { issueAuthority, issueServing } from "#shared/certificates/issue.ts";
+import { rosterRef } from "#shared/certificates/replicas.ts";
 import { certificateSecretRef, withCertificates } from "#shared/certificates/secret.ts";
 import { readCertificateState } from "#shared/certificates/state.ts";
 import { expiryOf, fingerprintOf, pemOf } from "#shared/certificates/x509.ts";
@@ -116,6 +117,11 @@ describe("certificates that Holdfast issues", () => {
 
   it("show in certs status and in the metrics", async () => {
     const { ca, certificate } = await stored();
+    // A replica is ready a moment before it has said so.
+    const ready = { serving: { fingerprint: fingerprintOf(certificate) } };
+    await expect
+      .poll(() => readCertificateState(cluster.client, defaultNamespace))
+      .toMatchObject({ replicas: [ready, ready] });
     const { stdout, status } = await cluster.holdfast(["certs", "status"]);
     const row = `${fingerprintOf(certificate).slice(0, 12)} +in 89d +${fingerprintOf(ca).slice(0, 12)} +in 4y +OK`;
     expect(stdout.match(new RegExp(row, "g"))).toHaveLength(2);
@@ -262,7 +268,12 @@ describe("an operator's own certificates", () => {
       await rollOut(cluster.webhooks, [`--tls-dir=${mount}`]);
       await eventually(() => expectInService(first));
     }, []);
-    expect((await readCertificateState(cluster.client, defaultNamespace)).replicas).toHaveLength(2);
+    // Those that were replaced leave nothing behind, so the Lease does not grow.
+    await eventually(async () => {
+      const { metadata } = await cluster.client.get<any>(rosterRef(defaultNamespace));
+      expect(Object.keys(metadata.annotations)).toHaveLength(2);
+      expect(metadata.managedFields.filter(({ operation }: any) => operation === "Apply")).toHaveLength(2);
+    });
   });
 
   it("are not for certs rotate to replace", async () => {

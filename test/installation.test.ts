@@ -39,6 +39,25 @@ describe.concurrent("what we ship", () => {
     await expect.poll(allowed).toEqual(verbs);
   });
 
+  it.for([
+    ["patch", "holdfast-webhook", true],
+    ["patch", "holdfast-controller", false],
+    ["update", "holdfast-controller", false],
+    ["delete", "holdfast-controller", false],
+    ["create", "holdfast-controller-east", false],
+  ] as const)("says whether the webhook may %s the Lease %s", async ([verb, name, allowed], { expect }) => {
+    const resourceAttributes = {
+      namespace: "holdfast-system",
+      verb,
+      name,
+      group: "coordination.k8s.io",
+      resource: "leases",
+    };
+    const spec = { user: "system:serviceaccount:holdfast-system:holdfast-webhook", resourceAttributes };
+    const review = { apiVersion: "authorization.k8s.io/v1", kind: "SubjectAccessReview", spec };
+    expect((await cluster.client.create<any>(review)).status.allowed).toBe(allowed);
+  });
+
   it("has a chart whose pods and options the API server takes under the restricted level", async ({ expect }) => {
     const namespace = await cluster.namespace("chart", { "pod-security.kubernetes.io/warn": "restricted" });
     const values = {
@@ -165,6 +184,20 @@ describe("an installation that is broken step by step, and then removed", () => 
       status: 1,
       stdout: expect.stringContaining("ask as a user who may read that"),
     });
+  });
+
+  it("leaves a registryRef to the controller once the webhook may not read Secrets", async () => {
+    const metadata = { namespace: "default", name: "registry" };
+    const stringData = { ".dockerconfigjson": JSON.stringify({ auths: { "http://registry.example.com": {} } }) };
+    await own.client.create({ apiVersion: "v1", kind: "Secret", metadata, stringData });
+    const image = { registryRef: "registry", repository: "web", tag: "1" };
+    const spec = { source: { type: "Image", image }, destination: { namespace: "default" } };
+    const answer = () =>
+      own.client.create({ ...appKind, metadata, spec }, { dryRun: true }).then(() => "admitted", String);
+    expect(await answer()).toContain("--allow-insecure-sources");
+
+    await own.kubectl(["delete", "clusterrolebinding", "holdfast-webhook-secrets"]);
+    await expect.poll(answer).toBe("admitted");
   });
 
   it("refuses to uninstall from another namespace", async () => {

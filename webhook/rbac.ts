@@ -1,5 +1,6 @@
 import { resources } from "#shared/api/resources.ts";
 import { configurationName } from "#shared/certificates/bundle.ts";
+import { rosterRef } from "#shared/certificates/replicas.ts";
 import { certificateSecretRef } from "#shared/certificates/secret.ts";
 import { groupOf } from "#shared/kube/object.ts";
 
@@ -16,18 +17,19 @@ const read = ["get", "list", "watch"];
 export const webhookClusterRules: PolicyRule[] = [
   ...resources.map((resource) => ({ apiGroups: [groupOf(resource)], resources: [resource.plural], verbs: read })),
   { apiGroups: [""], resources: ["namespaces"], verbs: read },
-  // For the host of a registryRef, and to tell a kubeconfig Secret from a registered cluster.
-  { apiGroups: [""], resources: ["secrets"], verbs: ["get"] },
   { apiGroups: ["authorization.k8s.io"], resources: ["subjectaccessreviews"], verbs: ["create"] },
   {
     apiGroups: ["admissionregistration.k8s.io"],
     resources: ["validatingwebhookconfigurations", "mutatingwebhookconfigurations"],
     resourceNames: [configurationName],
-    verbs: [...read, "update", "patch"],
+    verbs: [...read, "update"],
   },
 ];
 
-/** What it needs in its own namespace: its certificates, and the Leases in which replicas say what they serve. */
+/** For the host of a registryRef, and to tell a kubeconfig Secret from a registered cluster. It can do without. */
+export const webhookSecretRules: PolicyRule[] = [{ apiGroups: [""], resources: ["secrets"], verbs: ["get"] }];
+
+/** What it needs in its own namespace: its certificates, and the Lease in which replicas say what they serve. */
 export const webhookNamespaceRules: PolicyRule[] = [
   {
     apiGroups: [""],
@@ -38,6 +40,7 @@ export const webhookNamespaceRules: PolicyRule[] = [
   {
     apiGroups: ["coordination.k8s.io"],
     resources: ["leases"],
-    verbs: [...read, "create", "update", "patch", "delete"],
+    resourceNames: [rosterRef("").name],
+    verbs: [...read, "create", "patch"],
   },
 ];

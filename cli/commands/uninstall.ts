@@ -4,7 +4,7 @@ import { controllerName, installationLabels } from "#shared/api/installation.ts"
 import { labels } from "#shared/api/names.ts";
 import { resources } from "#shared/api/resources.ts";
 import { configurationKinds } from "#shared/certificates/bundle.ts";
-import { replicaLabel } from "#shared/certificates/replicas.ts";
+import { rosterRef } from "#shared/certificates/replicas.ts";
 import { certificateSecretRef, readCertificateSecret } from "#shared/certificates/secret.ts";
 import { Failure, messageOf } from "#shared/failure.ts";
 import { crdKind, deploymentKind, leaseKind, secretKind } from "#shared/kube/kinds.ts";
@@ -94,14 +94,13 @@ async function leftovers({ client }: Run, namespace: string, purge: boolean | un
   const leases = await listIfServed(client, leaseKind, { namespace });
   const secrets = await listIfServed(client, secretKind, { namespace });
   const crds = purge ? await Promise.all(resources.map((kind) => client.get({ ...crdKind, name: crdName(kind) }))) : [];
-  const has = ({ metadata }: KubeObject, label: string): boolean => metadata.labels?.[label] !== undefined;
   return [
-    ...leases.filter((lease) => has(lease, replicaLabel) || lease.metadata.name.startsWith(controllerName)),
+    ...leases.filter(({ metadata: { name } }) => name === rosterRef(namespace).name || name.startsWith(controllerName)),
     // An operator's own certificate stays. So does the API's until a purge, since its clients hold its CA.
     ...secrets
       .filter((secret) => readCertificateSecret(secret).issuedByUs)
       .filter(({ metadata }) => purge || metadata.name === certificateSecretRef(namespace).name),
-    ...secrets.filter((secret) => purge && has(secret, labels.record)),
+    ...secrets.filter(({ metadata }) => purge && metadata.labels?.[labels.record] !== undefined),
     // A CRD without our label is another tool's, of the same name.
     ...crds.flatMap((crd) => (crd?.metadata.labels?.["app.kubernetes.io/part-of"] === "holdfast" ? [crd] : [])),
   ];

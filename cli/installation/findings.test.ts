@@ -59,7 +59,7 @@ it.each([
 it.each([
   ["holdfast-controller", 0, finding("ok", /pod holds/)],
   ["holdfast-controller", -3, finding("fault", /nobody holds.*3d ago/)],
-  ["holdfast-webhook-1", 0, finding("fault", /has ever led/)],
+  ["holdfast-webhook", 0, finding("fault", /has ever led/)],
 ])("judges the Lease %s, renewed at day %s", (name, days, expected) => {
   const lease = object(name, { spec: { holderIdentity: "pod", renewTime: inDays(days), leaseDurationSeconds: 15 } });
   expect(leaderFindings([lease], "cd", now)).toEqual(expected);

@@ -23,6 +23,9 @@ webhook:
   tolerations: []
   affinity: {}
   priorityClassName: ""
+  # Lets it get the Secrets that Apps name, in every namespace. When false, bind the ClusterRole
+  # holdfast-webhook-secrets where Apps have a registryRef or a kubeconfig Secret.
+  readSecrets: true
   # By default the webhook is its own CA. Choose at most one of the two other ways.
   certificate:
     # A Secret of yours, with tls.crt and tls.key for holdfast-webhook.NAMESPACE.svc, and ca.crt.

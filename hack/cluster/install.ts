@@ -6,7 +6,7 @@ import type { KubeClient } from "#shared/kube/client.ts";
 import { namespaceKind } from "#shared/kube/kinds.ts";
 import type { ConfigurationOptions } from "../../webhook/configuration.ts";
 import { eventually } from "../eventually.ts";
-import { accessObjects, admissionObjects } from "../manifests/access.ts";
+import { accessObjects, admissionObjects, secretReaderBinding } from "../manifests/access.ts";
 
 const asInstaller = { manager: "local-cluster" };
 
@@ -18,7 +18,8 @@ export async function installCrds(client: KubeClient): Promise<void> {
 
 export async function installAccounts(client: KubeClient): Promise<void> {
   await client.apply({ ...namespaceKind, metadata: { name: defaultNamespace } }, asInstaller);
-  await Promise.all(accessObjects(defaultNamespace).map((object) => client.apply(object, asInstaller)));
+  const objects = [...accessObjects(defaultNamespace), secretReaderBinding(defaultNamespace)];
+  await Promise.all(objects.map((object) => client.apply(object, asInstaller)));
 }
 
 export async function installWebhooks(client: KubeClient, options: ConfigurationOptions): Promise<void> {

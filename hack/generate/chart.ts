@@ -6,7 +6,7 @@ import { namespaceKind } from "#shared/kube/kinds.ts";
 import type { KubeObject } from "#shared/kube/object.ts";
 import { version } from "#shared/version.ts";
 import { toYaml, toYamlStream } from "#shared/yaml/write.ts";
-import { accessObjects, admissionObjects } from "../manifests/access.ts";
+import { accessObjects, admissionObjects, secretReaderBinding } from "../manifests/access.ts";
 import { valuesSchema } from "../manifests/values-schema.ts";
 import { inProject } from "../paths.ts";
 import { run } from "../run.ts";
@@ -19,6 +19,11 @@ const injection = `  {{- if .Values.webhook.certificate.certManager.enabled }}
   annotations:
     cert-manager.io/inject-ca-from: "${releaseNamespace}/holdfast-webhook"
   {{- end }}
+`;
+
+const secretAccess = `{{- if .Values.webhook.readSecrets }}
+---
+${toYaml(secretReaderBinding(releaseNamespace))}{{- end }}
 `;
 
 /** The parts of the chart that follow from the source. */
@@ -39,7 +44,9 @@ export function chartFiles(): Record<string, string> {
     "deploy/chart/Chart.yaml": `# ${notice}\n${toYaml(chart)}`,
     "deploy/chart/values.schema.json": `${JSON.stringify(valuesSchema(), null, 2)}\n`,
     "deploy/chart/files/crds.yaml": toYamlStream(resources.map(crdOf).map(keptByHelm)),
-    "deploy/chart/templates/generated/access.yaml": template(toYamlStream(accessObjects(releaseNamespace))),
+    "deploy/chart/templates/generated/access.yaml": template(
+      toYamlStream(accessObjects(releaseNamespace)) + secretAccess,
+    ),
     "deploy/chart/templates/generated/admission.yaml": template(
       configurations.replace(/^metadata:\n/gm, `$&${injection}`),
     ),

@@ -3,12 +3,13 @@ import type { ResourceDefinition } from "#shared/api/resource.ts";
 import { deployableResources, resources } from "#shared/api/resources.ts";
 import { groupOf, type KubeObject } from "#shared/kube/object.ts";
 import { type ConfigurationOptions, webhookConfigurations } from "../../webhook/configuration.ts";
-import { type PolicyRule, webhookClusterRules, webhookNamespaceRules } from "../../webhook/rbac.ts";
+import { type PolicyRule, webhookClusterRules, webhookNamespaceRules, webhookSecretRules } from "../../webhook/rbac.ts";
 
 // The chart and the local cluster both install these objects.
 
 const rbac = "rbac.authorization.k8s.io";
 const read = ["get", "list", "watch"];
+const secretReader = `${webhookName}-secrets`;
 
 /** The services' accounts and rights, and the roles for people. */
 export function accessObjects(namespace: string): KubeObject[] {
@@ -20,6 +21,7 @@ export function accessObjects(namespace: string): KubeObject[] {
     { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: controllerName, namespace } },
     role(webhookName, webhookClusterRules),
     role(webhookName, webhookNamespaceRules, namespace),
+    role(secretReader, webhookSecretRules),
     binding("ClusterRole", webhookName, webhookName, namespace),
     binding("Role", webhookName, webhookName, namespace),
     binding("ClusterRole", "cluster-admin", controllerName, namespace),
@@ -27,6 +29,14 @@ export function accessObjects(namespace: string): KubeObject[] {
     role("holdfast-editor", [...viewer, ...rules(editable, ["create", "update", "patch", "delete"])]),
     role("holdfast-approver", [...viewer, ...rules(deployableResources, ["patch", "approve"])]),
   ].map(labelled);
+}
+
+/** Lets the webhook get Secrets in every namespace. An operator may bind that role in some instead. */
+export function secretReaderBinding(namespace: string): KubeObject {
+  return labelled({
+    ...binding("ClusterRole", secretReader, webhookName, namespace),
+    metadata: { name: secretReader },
+  });
 }
 
 export function admissionObjects(options: ConfigurationOptions): KubeObject[] {

@@ -32,6 +32,7 @@ const values = z.strictObject({
   logLevel: z.enum(["debug", "info", "warn", "error"]),
   webhook: z.strictObject({
     ...service,
+    readSecrets: z.boolean(),
     certificate: z.strictObject({
       secretName: z.string(),
       certManager: z.strictObject({ enabled: z.boolean(), issuerRef: strings }),

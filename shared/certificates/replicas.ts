@@ -1,17 +1,19 @@
 import type { X509Certificate } from "node:crypto";
 import { z } from "zod";
-import { dig } from "../json.ts";
+import { webhookName } from "../api/installation.ts";
+import { dig, type JsonObject } from "../json.ts";
 import { leaseKind } from "../kube/kinds.ts";
-import type { KubeObject } from "../kube/object.ts";
+import type { KubeObject, ObjectRef } from "../kube/object.ts";
 import { expiryOf, fingerprintOf } from "./x509.ts";
 
-// Each webhook replica says what it serves in a Lease of its own. That is how the replicas know when an old CA may go,
-// and how the command line knows that a rotation is over, without a route to any pod.
+// Each webhook replica says what it serves in an annotation of one Lease. That is how the replicas know when an old CA
+// may go, and how the command line knows that a rotation is over, without a route to any pod. They share the Lease because
+// RBAC can grant a fixed name, and a right to any name would reach the controller's.
 
-export const replicaLabel = "holdfast.dev/webhook-replica";
-export const replicaLeaseMs = 30_000;
+/** How long a report counts. */
+export const reportLifetimeMs = 30_000;
 
-const reportAnnotation = "holdfast.dev/certificates";
+const reportPrefix = "replica.holdfast.dev/";
 
 const summary = z.object({ fingerprint: z.string(), expires: z.iso.datetime() });
 const report = z.object({
@@ -37,39 +39,49 @@ export function summaryOf(certificate: X509Certificate): CertificateSummary {
   return { fingerprint: fingerprintOf(certificate), expires: new Date(expiryOf(certificate)).toISOString() };
 }
 
-export function replicaLease(namespace: string, name: string, said: ReplicaReport, now: number): KubeObject {
-  return {
-    ...leaseKind,
-    metadata: {
-      namespace,
-      name,
-      labels: { [replicaLabel]: "true" },
-      annotations: { [reportAnnotation]: JSON.stringify(said) },
-    },
-    spec: {
-      holderIdentity: name,
-      leaseDurationSeconds: replicaLeaseMs / 1000,
-      renewTime: new Date(now).toISOString().replace("Z", "000Z"),
-    },
-  };
+export function rosterRef(namespace: string): ObjectRef {
+  return { ...leaseKind, namespace, name: webhookName };
 }
 
-export function isLapsed(lease: KubeObject, now: number): boolean {
-  return !(Date.parse(String(dig(lease, "spec", "renewTime"))) + replicaLeaseMs > now);
+/** One replica's part of the Lease, to apply under a field manager of its own. */
+export function rosterEntry(namespace: string, replica: string, said: ReplicaReport, now: number): KubeObject {
+  const annotations = { [reportPrefix + replica]: JSON.stringify({ renewed: new Date(now), ...said }) };
+  return { ...leaseKind, metadata: { namespace, name: webhookName, annotations } };
 }
 
-/** The replicas that are still renewing their Leases, by name. */
-export function liveReplicas(leases: readonly KubeObject[], now: number): Replica[] {
-  return leases
-    .filter((lease) => !isLapsed(lease, now))
-    .map(({ metadata }) => ({ name: metadata.name, ...readReport(metadata.annotations?.[reportAnnotation]) }))
+/** A merge patch that takes these replicas off the Lease. */
+export function withoutReplicas(replicas: readonly string[]): JsonObject {
+  return { metadata: { annotations: Object.fromEntries(replicas.map((name) => [reportPrefix + name, null])) } };
+}
+
+/** The replicas that are still renewing their reports, by name. */
+export function liveReplicas(roster: KubeObject | undefined, now: number): Replica[] {
+  const unreadable: ReplicaReport = { needs: [], problem: "its report cannot be read" };
+  return entriesOf(roster)
+    .filter(({ said }) => isCurrent(said, now))
+    .map(({ name, said }) => ({ name, ...(report.safeParse(said).data ?? unreadable) }))
     .sort((a, b) => a.name.localeCompare(b.name));
 }
 
-function readReport(text = ""): ReplicaReport {
+/** The names of the replicas that have stopped renewing theirs. */
+export function lapsedReplicas(roster: KubeObject | undefined, now: number): string[] {
+  return entriesOf(roster).flatMap(({ name, said }) => (isCurrent(said, now) ? [] : [name]));
+}
+
+function isCurrent(said: unknown, now: number): boolean {
+  return Date.parse(String(dig(said, "renewed"))) + reportLifetimeMs > now;
+}
+
+function entriesOf(roster: KubeObject | undefined): { name: string; said: unknown }[] {
+  return Object.entries(roster?.metadata.annotations ?? {})
+    .filter(([key]) => key.startsWith(reportPrefix))
+    .map(([key, text]) => ({ name: key.slice(reportPrefix.length), said: jsonIn(text) }));
+}
+
+function jsonIn(text: string): unknown {
   try {
-    return report.parse(JSON.parse(text));
+    return JSON.parse(text);
   } catch {
-    return { needs: [], problem: "its Lease holds no readable report" };
+    return undefined;
   }
 }

@@ -1,5 +1,4 @@
 import type { KubeClient } from "../kube/client.ts";
-import { leaseKind } from "../kube/kinds.ts";
 import type { KubeObject } from "../kube/object.ts";
 import {
   bundlesOf,
@@ -9,7 +8,7 @@ import {
   inEvery,
   isInjectedByCertManager,
 } from "./bundle.ts";
-import { liveReplicas, type Replica, replicaLabel } from "./replicas.ts";
+import { liveReplicas, type Replica, rosterRef } from "./replicas.ts";
 import { fingerprintOf } from "./x509.ts";
 
 export interface BundleState {
@@ -28,12 +27,12 @@ export interface CertificateState {
 }
 
 export async function readCertificateState(client: KubeClient, namespace: string): Promise<CertificateState> {
-  const [leases, configurations] = await Promise.all([
-    client.list(leaseKind, { namespace, labelSelector: replicaLabel }),
+  const [roster, configurations] = await Promise.all([
+    client.get(rosterRef(namespace)),
     Promise.all(configurationKinds.map((kind) => client.get({ ...kind, name: configurationName }))),
   ]);
   return {
-    replicas: liveReplicas(leases, Date.now()),
+    replicas: liveReplicas(roster, Date.now()),
     bundles: configurations.filter((configuration) => configuration !== undefined).map(bundleStateOf),
   };
 }

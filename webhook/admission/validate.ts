@@ -1,4 +1,5 @@
-import { namespaceKind } from "#shared/kube/kinds.ts";
+import { ignoring } from "#shared/kube/errors.ts";
+import { namespaceKind, secretKind } from "#shared/kube/kinds.ts";
 import { idOf, type KubeObject, type ObjectRef } from "#shared/kube/object.ts";
 import { type Finding, fault, messagesOf, refusalMessage } from "#shared/policy/finding.ts";
 import {
@@ -46,11 +47,12 @@ async function reviewWrite(object: KubeObject, old: KubeObject | undefined, admi
   return findings.flat();
 }
 
-/** Reads each object once in a review. */
+/** Reads each object once in a review. A Secret that the operator keeps from us counts as absent, which grants nothing. */
 function liveReader({ client }: Admission): World["get"] {
   const reads = new Map<string, Promise<unknown>>();
   return <T>(ref: ObjectRef) => {
-    const read = reads.get(idOf(ref)) ?? client.get(ref);
+    const read =
+      reads.get(idOf(ref)) ?? client.get(ref).catch(ref.kind === secretKind.kind ? ignoring(403) : undefined);
     reads.set(idOf(ref), read);
     return read as Promise<T | undefined>;
   };

@@ -5,18 +5,17 @@ import { webhookName } from "#shared/api/installation.ts";
 import { pause, settlesWithin } from "#shared/async.ts";
 import { configurationKinds, configurationName, distinct, withBundle } from "#shared/certificates/bundle.ts";
 import type { Credentials } from "#shared/certificates/entries.ts";
-import { type ReplicaReport, replicaLabel, summaryOf } from "#shared/certificates/replicas.ts";
+import { type ReplicaReport, rosterRef, summaryOf } from "#shared/certificates/replicas.ts";
 import { Issuer } from "#shared/certificates/issuer.ts";
 import type { CertificateSource } from "#shared/certificates/source.ts";
 import { certificateSecretRef } from "#shared/certificates/secret.ts";
 import { anchorOf, expiryOf, fingerprintOf, type KeyPair, validityFault } from "#shared/certificates/x509.ts";
 import { messageOf } from "#shared/failure.ts";
 import { sameJson } from "#shared/json.ts";
-import type { KubeClient, Selection } from "#shared/kube/client.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
 import { ignoring } from "#shared/kube/errors.ts";
 import { Informer } from "#shared/kube/informer.ts";
-import { leaseKind, secretKind } from "#shared/kube/kinds.ts";
-import type { KindRef, KubeObject } from "#shared/kube/object.ts";
+import type { KubeObject, ObjectRef } from "#shared/kube/object.ts";
 import { mountedFiles } from "./files.ts";
 import type { CertificateFlags } from "./flags.ts";
 import { planBundle, planHandover, type Trust, TrustTracker } from "./handover.ts";
@@ -56,24 +55,15 @@ export class CertificateKeeper {
   constructor(options: KeeperOptions) {
     const { flags, log, metrics } = options;
     const { namespace } = flags;
-    const named = (name: string): Selection => ({ fieldSelector: `metadata.name=${name}` });
-    const watchSecret = (): Informer =>
-      this.#watch(secretKind, { namespace, ...named(certificateSecretRef(namespace).name) });
+    const ref = certificateSecretRef(namespace);
     this.#options = options;
     this.#client = options.client.withSignal(this.#stopped.signal);
-    this.#configurations = configurationKinds.map((kind) => this.#watch(kind, named(configurationName)));
+    this.#configurations = configurationKinds.map((kind) => this.#watch({ ...kind, name: configurationName }));
     const names = [`${webhookName}.${namespace}.svc`, ...(flags.tlsSan ?? [])];
     this.#source = flags.tlsDir
       ? mountedFiles(flags.tlsDir)
-      : new Issuer({
-          client: this.#client,
-          ref: certificateSecretRef(flags.namespace),
-          names,
-          flags,
-          secrets: watchSecret(),
-          log,
-        });
-    this.#roster = new Roster(this.#watch(leaseKind, { namespace, labelSelector: replicaLabel }), namespace);
+      : new Issuer({ client: this.#client, ref, names, flags, secrets: this.#watch(ref), log });
+    this.#roster = new Roster(this.#watch(rosterRef(namespace)), namespace);
     this.#tracker = new TrustTracker(flags.caPropagationDelay);
     this.#expiry = new Gauge({
       name: "holdfast_webhook_certificate_expiry_timestamp_seconds",
@@ -100,7 +90,7 @@ export class CertificateKeeper {
       const busy = this.#informers.every(({ hasSynced }) => hasSynced) && (await this.#pass(Date.now()));
       await pause(busy ? handoverPassMs : idlePassMs, this.#woken.signal);
     }
-    // If this fails, the Lease lapses by itself.
+    // If this fails, the report lapses by itself.
     await settlesWithin(Promise.all([this.#roster.leave(this.#options.client), ...watching]), 2000);
   }
 
@@ -117,7 +107,7 @@ export class CertificateKeeper {
       await this.#stage("cannot use the certificate on offer", () => this.#handOver(trust, othersServe, now));
     }
     await this.#stage("cannot publish the CA", () => this.#publish(configurations, trust.retired));
-    await this.#stage("cannot renew this replica's Lease", () =>
+    await this.#stage("cannot report in the Lease", () =>
       this.#roster.report(this.#client, this.#report(trust, now), now),
     );
     return this.#waiting !== undefined || trust.retiring;
@@ -189,9 +179,13 @@ export class CertificateKeeper {
     }
   }
 
-  #watch(kind: KindRef, selection: Selection): Informer {
+  #watch({ namespace, name, ...kind }: ObjectRef): Informer {
     const onError = (err: unknown): void => this.#options.log.warn({ err, kind: kind.kind }, "watch failed");
-    const informer = new Informer(this.#options.client, kind, { ...selection, onError });
+    const informer = new Informer(this.#options.client, kind, {
+      namespace,
+      fieldSelector: `metadata.name=${name}`,
+      onError,
+    });
     informer.onChange(() => this.#woken.abort());
     this.#informers.push(informer);
     return informer;

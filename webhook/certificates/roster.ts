@@ -1,56 +1,58 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import {
-  isLapsed,
+  lapsedReplicas,
   liveReplicas,
   type Replica,
   type ReplicaReport,
-  replicaLease,
-  replicaLeaseMs,
+  reportLifetimeMs,
+  rosterEntry,
+  rosterRef,
+  withoutReplicas,
 } from "#shared/certificates/replicas.ts";
 import { sameJson } from "#shared/json.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import type { Informer } from "#shared/kube/informer.ts";
-import { leaseKind } from "#shared/kube/kinds.ts";
-import { refOf } from "#shared/kube/object.ts";
 
 const abandonedAfterMs = 300_000;
 
-/** This replica's Lease, and what the others say in theirs. */
+/** This replica's report in the webhook's Lease, and what the others say in theirs. */
 export class Roster {
-  readonly #leases: Informer;
+  readonly #lease: Informer;
   readonly #namespace: string;
-  readonly #name = `${
-    hostname()
-      .toLowerCase()
-      .match(/[a-z0-9]+/g)
-      ?.join("-") ?? "webhook"
-  }-${randomBytes(3).toString("hex")}`;
+  readonly #name = replicaName();
   #last: { report: ReplicaReport; at: number } | undefined;
 
-  constructor(leases: Informer, namespace: string) {
-    this.#leases = leases;
+  /** `lease` watches that one Lease. */
+  constructor(lease: Informer, namespace: string) {
+    this.#lease = lease;
     this.#namespace = namespace;
   }
 
   /** `undefined` while the watch is broken, when any replica may be alive. */
   others(now: number): Replica[] | undefined {
-    if (!this.#leases.isCurrent) return undefined;
-    return liveReplicas(this.#leases.list(), now).filter(({ name }) => name !== this.#name);
+    if (!this.#lease.isCurrent) return undefined;
+    return liveReplicas(this.#lease.list()[0], now).filter(({ name }) => name !== this.#name);
   }
 
-  /** Writes when there is news or the Lease is due, and clears away the Leases of replicas that were killed. */
+  /** Writes when there is news or the report is due, and clears away those of replicas that were killed. */
   async report(client: KubeClient, report: ReplicaReport, now: number): Promise<void> {
-    if (this.#last && sameJson(this.#last.report, report) && now - this.#last.at < replicaLeaseMs / 3) return;
-    await client.apply(replicaLease(this.#namespace, this.#name, report, now));
+    if (this.#last && sameJson(this.#last.report, report) && now - this.#last.at < reportLifetimeMs / 3) return;
+    const lease = await client.apply(rosterEntry(this.#namespace, this.#name, report, now), { manager: this.#name });
     this.#last = { report, at: now };
-    for (const lease of this.#leases.list()) {
-      if (lease.metadata.name !== this.#name && isLapsed(lease, now - abandonedAfterMs))
-        await client.delete(refOf(lease));
-    }
+    const abandoned = lapsedReplicas(lease, now - abandonedAfterMs);
+    if (abandoned.length > 0) await client.patch(rosterRef(this.#namespace), withoutReplicas(abandoned));
   }
 
   async leave(client: KubeClient): Promise<void> {
-    await client.delete({ ...leaseKind, namespace: this.#namespace, name: this.#name });
+    await client.patch(rosterRef(this.#namespace), withoutReplicas([this.#name]));
   }
+}
+
+/** New for each process, and within the 63 characters of an annotation's name. */
+function replicaName(): string {
+  const words = hostname()
+    .toLowerCase()
+    .match(/[a-z0-9]+/g) ?? ["webhook"];
+  return `${words.join("-").slice(0, 56)}-${randomBytes(3).toString("hex")}`;
 }

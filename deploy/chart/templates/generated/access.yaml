@@ -106,12 +106,6 @@ rules:
       - list
       - watch
   - apiGroups:
-      - ""
-    resources:
-      - secrets
-    verbs:
-      - get
-  - apiGroups:
       - authorization.k8s.io
     resources:
       - subjectaccessreviews
@@ -129,7 +123,6 @@ rules:
       - list
       - watch
       - update
-      - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -157,14 +150,29 @@ rules:
       - coordination.k8s.io
     resources:
       - leases
+    resourceNames:
+      - holdfast-webhook
     verbs:
       - get
       - list
       - watch
       - create
-      - update
       - patch
-      - delete
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: holdfast-webhook-secrets
+  labels:
+    app.kubernetes.io/name: holdfast
+    app.kubernetes.io/part-of: holdfast
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -475,3 +483,21 @@ rules:
     verbs:
       - patch
       - approve
+{{- if .Values.webhook.readSecrets }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: holdfast-webhook-secrets
+  labels:
+    app.kubernetes.io/name: holdfast
+    app.kubernetes.io/part-of: holdfast
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: holdfast-webhook-secrets
+subjects:
+  - kind: ServiceAccount
+    name: holdfast-webhook
+    namespace: "{{ .Release.Namespace }}"
+{{- end }}
