@@ -327,9 +327,12 @@ describe("an operator's own certificates", () => {
   });
 });
 
-it("certs status says so when no replica runs in the namespace", async () => {
-  expect(await cluster.holdfast(["certs", "status", "-n", "default"])).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining("no webhook replica is running"),
-  });
+it("certs status says so when no replica runs", async () => {
+  await Promise.all(cluster.webhooks.map((replica) => replica.stop()));
+  await expect
+    .poll(() => cluster.holdfast(["certs", "status"]))
+    .toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("no webhook replica is running"),
+    });
 });

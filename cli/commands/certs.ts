@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { defaultNamespace } from "#shared/api/names.ts";
 import type { CertificateSummary } from "#shared/certificates/replicas.ts";
 import { type CertificateState, faultOf, readCertificateState } from "#shared/certificates/state.ts";
 import { Failure } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
-import { type ClusterFlags, withCluster, withClusterFlags } from "../cluster.ts";
+import type { ClusterFlags } from "../cluster.ts";
+import { withInstallation, withInstallationFlags } from "../installation/locate.ts";
 import { type OutputFlags, outputOption, paragraphs, print, relativeTime, table } from "../output.ts";
 import { timeoutOption } from "../wait.ts";
 import { rotate } from "./certs/rotate.ts";
@@ -12,9 +12,7 @@ import { rotate } from "./certs/rotate.ts";
 export function addCerts(program: Command): void {
   const certs = program.command("certs").description("look after the webhook's TLS certificates");
   const subcommand = (name: string, description: string): Command =>
-    withClusterFlags(certs.command(name), `the namespace that Holdfast is installed in (default: ${defaultNamespace})`)
-      .description(description)
-      .addOption(outputOption());
+    withInstallationFlags(certs.command(name)).description(description).addOption(outputOption());
 
   subcommand("status", "show what each replica serves; exits with 1 unless all is in order").action(
     (flags: ClusterFlags & OutputFlags) => withWebhook(flags, async (state) => show(flags, state)),
@@ -36,13 +34,12 @@ function withWebhook(
   flags: ClusterFlags,
   work: (state: CertificateState, client: KubeClient, namespace: string) => Promise<void>,
 ): Promise<void> {
-  const namespace = flags.namespace ?? defaultNamespace;
-  return withCluster(flags, async (client) => {
+  return withInstallation(flags, async (client, namespace) => {
     const state = await readCertificateState(client, namespace);
     if (state.replicas.length === 0) {
       throw new Failure(
         "NoReplica",
-        `no webhook replica is running in the namespace ${namespace}: start it, or name its namespace with -n`,
+        `no webhook replica is running in the namespace ${namespace}: holdfast doctor says why`,
       );
     }
     await work(state, client, namespace);

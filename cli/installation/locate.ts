@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { controllerName, webhookName } from "#shared/api/installation.ts";
 import { defaultNamespace } from "#shared/api/names.ts";
+import { configurationName, validatingConfigurationKind } from "#shared/certificates/bundle.ts";
 import { Failure } from "#shared/failure.ts";
 import { dig } from "#shared/json.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import { ignoring } from "#shared/kube/errors.ts";
-import type { KindRef } from "#shared/kube/object.ts";
+import type { KindRef, ObjectRef } from "#shared/kube/object.ts";
 import { type ClusterFlags, withCluster, withClusterFlags } from "../cluster.ts";
 
 export const clusterRoleBindingKind: KindRef = {
@@ -20,21 +21,28 @@ export function withInstallationFlags(command: Command): Command {
   );
 }
 
-/** Runs `work` with the namespace that Holdfast is in. Its bindings tell, so a wrong `-n` cannot split it in two. */
+/** The objects that say where Holdfast is, each with the path to its namespace. A user may be able to read only some. */
+const witnesses: [ObjectRef, ...(string | number)[]][] = [
+  [{ ...clusterRoleBindingKind, name: controllerName }, "subjects", 0],
+  [{ ...clusterRoleBindingKind, name: webhookName }, "subjects", 0],
+  [{ ...validatingConfigurationKind, name: configurationName }, "webhooks", 0, "clientConfig", "service"],
+];
+
+/** Runs `work` with the namespace that Holdfast is in. The cluster tells, so a wrong `-n` cannot split it in two. */
 export function withInstallation<T>(
   flags: ClusterFlags,
   work: (client: KubeClient, namespace: string) => Promise<T>,
 ): Promise<T> {
-  return withCluster(flags, async (client) => {
-    const bindings = await Promise.all(
-      [controllerName, webhookName].map((name) => client.get({ ...clusterRoleBindingKind, name }).catch(ignoring(403))),
-    );
-    const found = bindings
-      .map((binding) => dig(binding, "subjects", 0, "namespace"))
-      .find((name) => typeof name === "string");
-    if (found && flags.namespace && found !== flags.namespace) {
-      throw new Failure("WrongNamespace", `Holdfast is installed in ${found}, not in ${flags.namespace}: leave out -n`);
-    }
-    return work(client, found ?? flags.namespace ?? defaultNamespace);
-  });
+  return withCluster(flags, async (client) => work(client, await installedIn(client, flags.namespace)));
+}
+
+export async function installedIn(client: Pick<KubeClient, "get">, claimed?: string): Promise<string> {
+  const answers = await Promise.all(
+    witnesses.map(async ([ref, ...path]) => dig(await client.get(ref).catch(ignoring(403)), ...path, "namespace")),
+  );
+  const found = answers.find((answer) => typeof answer === "string");
+  if (found && claimed && found !== claimed) {
+    throw new Failure("WrongNamespace", `Holdfast is installed in ${found}, not in ${claimed}: leave out -n`);
+  }
+  return found ?? claimed ?? defaultNamespace;
 }

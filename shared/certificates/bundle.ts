@@ -4,10 +4,12 @@ import type { KindRef, KubeObject } from "../kube/object.ts";
 import { fingerprintOf, pemOf, readableCertificates } from "./x509.ts";
 
 export const configurationName = "holdfast";
-export const configurationKinds: readonly KindRef[] = ["Validating", "Mutating"].map((prefix) => ({
-  apiVersion: "admissionregistration.k8s.io/v1",
-  kind: `${prefix}WebhookConfiguration`,
-}));
+const apiVersion = "admissionregistration.k8s.io/v1";
+export const validatingConfigurationKind: KindRef = { apiVersion, kind: "ValidatingWebhookConfiguration" };
+export const configurationKinds: readonly KindRef[] = [
+  validatingConfigurationKind,
+  { apiVersion, kind: "MutatingWebhookConfiguration" },
+];
 
 interface Webhook {
   clientConfig: { caBundle?: string; url?: string; service?: { namespace: string; name: string } };
