@@ -25,8 +25,8 @@ export async function readInput(paths: readonly string[], signal: AbortSignal): 
 async function readPath(path: string, signal: AbortSignal): Promise<Manifests> {
   if (path === "-") return readManifests(decodeText(await buffer(process.stdin), "stdin"), "stdin", { signal });
   // Not through `Tree`, which follows links and so cannot find a pipe such as the shell's `<(…)`.
-  const stats = await stat(path).catch(() => {
-    throw new Failure("PathNotFound", `${path} does not exist`);
+  const stats = await stat(path).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === "ENOENT" ? new Failure("PathNotFound", `${path} does not exist`) : error;
   });
   if (!stats.isDirectory()) return readManifests(decodeText(await readFile(path), path), path, { signal });
   const tree = Tree.local();

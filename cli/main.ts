@@ -1,12 +1,15 @@
 import { messageOf } from "#shared/failure.ts";
+import { commandFirst } from "./arguments.ts";
+import { printable } from "./output.ts";
 import { program } from "./program.ts";
 
 // `holdfast render | head` is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
 
 try {
-  await (await program(process.argv[2])).parseAsync();
+  const args = commandFirst(process.argv.slice(2));
+  await (await program(args[0])).parseAsync(args, { from: "user" });
 } catch (error) {
-  console.error(`error: ${messageOf(error)}`);
+  console.error(`error: ${printable(messageOf(error))}`);
   process.exitCode ||= 1;
 }

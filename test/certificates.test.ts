@@ -268,12 +268,13 @@ describe("an operator's own certificates", () => {
       await rollOut(cluster.webhooks, [`--tls-dir=${mount}`]);
       await eventually(() => expectInService(first));
     }, []);
-    // Those that were replaced leave nothing behind, so the Lease does not grow.
-    await eventually(async () => {
-      const { metadata } = await cluster.client.get<any>(rosterRef(defaultNamespace));
-      expect(Object.keys(metadata.annotations)).toHaveLength(2);
-      expect(metadata.managedFields.filter(({ operation }: any) => operation === "Apply")).toHaveLength(2);
-    });
+    await expect
+      .poll(async () => (await readCertificateState(cluster.client, defaultNamespace)).replicas)
+      .toHaveLength(2);
+    // A replica's field manager goes with its report, so the Lease does not grow.
+    const { metadata } = await cluster.client.get<any>(rosterRef(defaultNamespace));
+    const managers = metadata.managedFields.filter(({ operation }: any) => operation === "Apply");
+    expect(managers).toHaveLength(Object.keys(metadata.annotations).length);
   });
 
   it("are not for certs rotate to replace", async () => {

@@ -11,7 +11,7 @@ import { type OfflineFlags, offlineCourts } from "#shared/policy/offline.ts";
 import type { Manifest } from "#shared/render/manifests.ts";
 import { namespaceFlag, namespacesFlag, withInsecureFlags } from "#shared/service/flags.ts";
 import { readInput } from "../input.ts";
-import { type OutputFlags, outputOption, print, printable } from "../output.ts";
+import { type OutputFlags, outputOption, print, warn } from "../output.ts";
 
 interface Flags extends OfflineFlags, OutputFlags {
   filename: string[];
@@ -53,7 +53,7 @@ async function check(flags: Flags): Promise<void> {
 
   if (ours.length === 0) warnings.push("none of the objects is one of Holdfast's, so nothing was checked");
   for (const verdict of verdicts) warnings.push(...verdict.warnings.map((text) => `${nameOf(verdict)}: ${text}`));
-  for (const warning of warnings) console.error(`warning: ${printable(warning)}`);
+  for (const warning of warnings) warn(warning);
   print(flags, verdicts, () => verdicts.flatMap(describe));
   if (verdicts.some(({ admitted }) => !admitted)) process.exitCode = 1;
 }

@@ -1,0 +1,14 @@
+const withValue = /^(-n|--namespace|--kubeconfig|--context)$/;
+const whole = /^(-n.+|--(namespace|kubeconfig|context)=.*|-A|--all-namespaces)$/;
+
+/** Moves the flags that choose a cluster or a namespace behind the command, since kubectl's users also write them before it. */
+export function commandFirst(args: readonly string[]): string[] {
+  const rest = [...args];
+  const leading: string[] = [];
+  for (let [flag = ""] = rest; withValue.test(flag) || whole.test(flag); [flag = ""] = rest) {
+    leading.push(...rest.splice(0, withValue.test(flag) ? 2 : 1));
+  }
+  const firstFlag = rest.findIndex((arg) => /^-./.test(arg));
+  rest.splice(firstFlag < 0 ? rest.length : firstFlag, 0, ...leading);
+  return rest;
+}
