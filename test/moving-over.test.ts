@@ -56,7 +56,7 @@ it("adopts what KuboCD deployed, and doctor's commands remove the rest in a safe
   ]);
   for (const { cure } of steps) await run("sh", ["-c", cure], { env: cluster.env });
 
-  expect(await kubocdFindings(client)).toMatchObject([{ level: "ok" }]);
+  expect(await kubocdFindings(client)).toEqual([]);
   expect((await shop.read()).metadata.finalizers).toEqual(["holdfast.dev/finalizer"]);
   expect((await shop.object("ConfigMap", "shop")).metadata.uid).toBe(running.metadata.uid);
   expect(await client.get(refOf(helmRelease("unrelated")))).toBeDefined();

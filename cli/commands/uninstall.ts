@@ -22,7 +22,7 @@ interface UninstallFlags extends ClusterFlags {
 
 const kindsIn = (apiVersion: string, ...kinds: string[]): KindRef[] => kinds.map((kind) => ({ apiVersion, kind }));
 
-/** What the chart can make, in the order of removal. The bindings go last, since they say where Holdfast is. */
+/** What the chart can make, with a Deployment before its account and rights. */
 export const installedKinds: KindRef[] = [
   ...configurationKinds,
   deploymentKind,
@@ -63,23 +63,18 @@ async function uninstall(run: Run, namespace: string, { purge, timeout }: Uninst
   const installed = (
     await Promise.all(installedKinds.map((kind) => listIfServed(client, kind, { namespace, labelSelector })))
   ).flat();
-  const controllers = installed.filter(({ metadata }) => metadata.name.startsWith(controllerName));
-  const admission = installed.filter(({ kind }) => kind.endsWith("WebhookConfiguration"));
-
   // The controller stops first. It would put finalizers back, and must never run what no webhook has admitted.
-  await remove(
-    run,
-    controllers.filter(({ kind }) => kind === deploymentKind.kind),
-    timeout,
-  );
-  await remove(run, [...controllers.filter(({ kind }) => kind !== deploymentKind.kind), ...admission], timeout);
+  const controller = installed.filter(({ metadata }) => metadata.name.startsWith(controllerName));
+  const admission = installed.filter(({ kind }) => kind.endsWith("WebhookConfiguration"));
+  const rest = installed.filter((object) => !controller.includes(object) && !admission.includes(object));
+  // These say where Holdfast is, which a second run needs if this one is cut short.
+  const bindings = rest.filter(({ kind }) => kind === clusterRoleBindingKind.kind);
+  const others = rest.filter((object) => !bindings.includes(object));
+
+  await remove(run, [...controller, ...admission], timeout);
   await releaseResources(run);
-  await remove(
-    run,
-    installed.filter((object) => !controllers.includes(object) && !admission.includes(object)),
-    timeout,
-  );
-  await remove(run, await leftovers(run, namespace, purge), timeout);
+  await remove(run, others, timeout);
+  await remove(run, [...(await leftovers(run, namespace, purge)), ...bindings], timeout);
 
   if (run.dryRun) return;
   console.log(`Holdfast is uninstalled, and its workloads keep running. The namespace ${namespace} stays.`);

@@ -12,7 +12,7 @@ import { relativeTime } from "../output.ts";
 /** What `holdfast doctor` makes of what it read. Only `ok` comes without a cure. */
 export type Finding = { level: "ok"; message: string } | { level: "warning" | "fault"; message: string; cure: string };
 
-export const ok = (message: string): Finding => ({ level: "ok", message });
+const ok = (message: string): Finding => ({ level: "ok", message });
 export const fault = (message: string, cure: string): Finding => ({ level: "fault", message, cure });
 
 const reinstall = "run helm upgrade --install, or: holdfast install --image REF | kubectl apply --server-side -f -";

@@ -2,7 +2,7 @@ import { releaseResource } from "#shared/api/release.ts";
 import { dig } from "#shared/json.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import { groupOf, type KindRef, type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
-import { type Finding, ok } from "./findings.ts";
+import type { Finding } from "./findings.ts";
 
 const oldFinalizer = "kubocd.kubotal.io/finalizer";
 const helmReleaseKind = { apiVersion: "helm.toolkit.fluxcd.io/v2", kind: "HelmRelease" };
@@ -32,7 +32,7 @@ export async function kubocdFindings(client: KubeClient): Promise<Finding[]> {
       unfinalize,
     ),
   ].flat();
-  if (steps.length === 0) return [ok("nothing of KuboCD is left")];
+  if (steps.length === 0) return [];
   const first = {
     message: "KuboCD left objects behind; until they are gone, deleting a Release makes Flux uninstall its charts",
     cure: "scale KuboCD's controller to zero and delete its webhook configuration; keep its CRDs, which hold your Releases",
