@@ -1,7 +1,9 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { down, up } from "../hack/cluster/background.ts";
+import { isolatedGit } from "../hack/cluster/repo.ts";
 import { attempt, cluster, inProject, run, simulateAnnotation } from "./support/index.ts";
 
 function workload(kind: string, namespace: string, image: string, spec: object = {}, podSpec: object = {}): any {
@@ -89,22 +91,29 @@ it("gives a user no rights", async () => {
   expect((await user.tryKubectl(["get", "secrets"])).stderr).toContain(`User "${user.name}" cannot list`);
 });
 
-it("goes up in the background and down again, by command", async ({ onTestFinished }) => {
+it("goes up in the background, plays docs/getting-started.md, and goes down again", async ({ onTestFinished }) => {
   const dir = await mkdtemp(join(tmpdir(), "holdfast it's "));
   const command = (verb: string) =>
     attempt("npm", ["run", "-s", "cluster", "--", verb, "--dir", dir], { cwd: inProject() });
-  const inShell = (script: string) =>
-    attempt("/bin/sh", ["-c", `. ./env && ${script}`], { cwd: dir, env: { KUBECACHEDIR: dir } });
+  const env = { ...isolatedGit, KUBECACHEDIR: dir };
+  const inShell = (script: string) => attempt("/bin/sh", ["-ec", `. ./env\n${script}`], { cwd: dir, env });
   onTestFinished(async () => {
-    await command("down");
+    await down(dir);
     await rm(dir, { recursive: true });
   });
 
   expect(await command("up")).toMatchObject({ status: 0 });
-  expect(await inShell("kubectl get holdfast -A && holdfast --version && ls logs/kube-apiserver.log")).toMatchObject({
-    status: 0,
-  });
-  expect(await command("up")).toMatchObject({ status: 1, stderr: expect.stringContaining("already running") });
+  await expect(up({ dir })).rejects.toThrow("already running");
+
+  const page = await readFile(inProject("docs/getting-started.md"), "utf8");
+  const steps = page.match(/(?<=^```sh\n)(?!npm )[^]*?(?=^```)/gm)!;
+  const { status, stderr } = await inShell(steps.join(""));
+  expect(status, stderr).toBe(0);
+  for (const mistake of page.match(/(?<=^\$ ).*\n[^…\n]*/gm)!) {
+    const [typed, refusal] = mistake.split("\n");
+    expect(await inShell(typed!)).toMatchObject({ status: 1, stderr: expect.stringContaining(refusal!) });
+  }
+
   expect(await command("down")).toMatchObject({ status: 0, stdout: "Stopped.\n" });
   expect((await inShell("kubectl get namespaces")).stderr).toContain("refused");
 });

@@ -17,8 +17,8 @@ export function copyOf(source: string): Maker {
   return (path) => cp(source, path, { recursive: true });
 }
 
-// The caller's own configuration (signing, hooks, line endings) must not shape a test's commits.
-const isolated = {
+/** The caller's own configuration (signing, hooks, line endings) must not shape a test's commits. */
+export const isolatedGit: NodeJS.ProcessEnv = {
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
   GIT_AUTHOR_NAME: "Holdfast",
@@ -63,7 +63,7 @@ export class Repo {
   }
 
   async git(...args: string[]): Promise<string> {
-    return (await run("git", args, { cwd: this.dir, env: isolated })).trim();
+    return (await run("git", args, { cwd: this.dir, env: isolatedGit })).trim();
   }
 
   /** Makes the server demand a password or answer 503; `{}` puts it back. */
