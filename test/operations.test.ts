@@ -189,6 +189,21 @@ describe.concurrent("rollback", () => {
       expect(await app.running()).toBe("1");
     },
   );
+
+  it("--freeze gets one try, and writes nothing once that has failed", async ({ expect }) => {
+    const app = await shop(automated, { ...version("1"), "old.yaml": configMap("old") });
+    await app.push({ ...version("2"), "old.yaml": null });
+    const annotations = { "holdfast.dev/owner": "App elsewhere/other" };
+    await cluster.client.create(configMap("old", {}, { namespace: app.namespace, annotations }));
+    expect(await app.holdfast("rollback", ["--freeze"])).toMatchObject({ status: 1 });
+
+    await app.remove("ConfigMap", "old");
+    await app.settle();
+    expect(await app.reason("Frozen")).toContain("belongs to App elsewhere/other");
+    expect(await app.running()).toBe("2");
+    await app.patch({ freeze: false });
+    await expect.poll(app.running).toBe("1");
+  });
 });
 
 describe.concurrent("approval", () => {

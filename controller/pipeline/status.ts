@@ -90,7 +90,7 @@ export function deletionStatus({ failure, waitingFor }: Progress, before: Deploy
 }
 
 function verdictOf(
-  { status, failure, progress, unwell, drifts, interrupted }: SyncReport,
+  { status, failure, progress, unwell, drifts, interruption }: SyncReport,
   resolving: boolean,
 ): Verdict {
   const { pending, revision, healthStatus } = status;
@@ -109,7 +109,7 @@ function verdictOf(
   if (healthStatus === "Degraded" && unwell) return { state: "held", reason: "Degraded", message: unwell };
   if (progress?.waitingFor)
     return { state: "working", reason: "Progressing", message: `waiting for ${progress.waitingFor}` };
-  if (interrupted) return { state: "held", reason: "Frozen", message: "spec.freeze has stopped a sync half-way" };
+  if (interruption) return { state: "held", reason: "Frozen", message: interruption };
   if (drifts.length > 0) {
     const message = listSome(
       drifts.map(({ entry, message }) => `${nameOf(entry)}: ${message}`),

@@ -48,8 +48,8 @@ export interface SyncReport {
   failure?: Failure;
   /** Of the run, while there is one. */
   progress?: Progress;
-  /** A run has objects left to apply or prune, and may not go on. */
-  interrupted: boolean;
+  /** Says so when a run has objects left to apply or prune, and may not go on. */
+  interruption?: string;
   /** The object whose health holds dependents up. */
   unwell?: string;
   drifts: Drift[];
@@ -112,7 +112,7 @@ export async function reportOf(session: Session, findings: Findings): Promise<Sy
     objects,
     failure,
     progress,
-    interrupted: isInterrupted(ledger, progress),
+    interruption: interruptionOf(ledger, progress),
     unwell: blocker && describe(blocker),
     drifts,
   };
@@ -133,15 +133,19 @@ async function checkInventory(session: Session): Promise<Checked[]> {
   return checked.flat();
 }
 
-function isInterrupted({ run }: Ledger, progress: Progress | undefined): boolean {
-  return !progress && run !== undefined && !run.modules.every((module) => module.done || module.settling);
+function interruptionOf({ run }: Ledger, progress: Progress | undefined): string | undefined {
+  if (progress || !run) return undefined;
+  const failure = [...run.modules, run.prune].find((attempt) => attempt?.failure)?.failure;
+  if (failure) return `spec.freeze stops the retries of a sync that failed: ${failure.message}`;
+  const isApplied = run.modules.every((module) => module.done || module.settling);
+  return isApplied ? undefined : "spec.freeze has stopped a sync half-way";
 }
 
 function syncStatusOf(ledger: Ledger, findings: Findings, changes: ObjectChange[]): SyncStatus {
   const { history, latest } = ledger;
   const { source, pending, progress, failure } = findings;
   if (pending || (progress?.failure && !progress.failure.passing)) return "OutOfSync";
-  if (isInterrupted(ledger, progress)) return "OutOfSync";
+  if (interruptionOf(ledger, progress)) return "OutOfSync";
   if (progress && !progress.settled) return "Syncing";
   if (!source && (failure || !latest)) return "Unknown";
   return changes.length === 0 && latest && history[0]?.objectHash === objectHashOf(latest) ? "Synced" : "OutOfSync";

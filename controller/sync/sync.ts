@@ -48,6 +48,8 @@ export async function sync(session: Session, input: SyncInput): Promise<SyncRepo
   const mayRun = !refusal && (!policy.frozen || run?.overrideFreeze === true);
   const progress = run && mayRun ? await advance(session, run, input.impatient === true) : undefined;
   if (run) answerFrom(ledger, run, progress);
+  // Leave to write on a frozen resource covers one try. A retry at some later time would come as a surprise.
+  if (run && progress?.failure && !progress.failure.passing) run.overrideFreeze = undefined;
 
   let drifts: Drift[] = [];
   const mayWrite = !refusal && !policy.frozen;
