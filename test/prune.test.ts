@@ -61,7 +61,7 @@ describe.concurrent("prune", () => {
     expect(await shop.object("ConfigMap", "c0")).toBeDefined();
   });
 
-  it("keeps what is marked, and claims, and says so", async ({ expect }) => {
+  it("keeps what is marked or skipped, and claims, and says so", async ({ expect }) => {
     const kept = [
       marked("ours", { "holdfast.dev/prune": "disabled" }),
       marked("helm", { "helm.sh/resource-policy": "keep" }),
@@ -70,10 +70,11 @@ describe.concurrent("prune", () => {
       claim("data"),
     ];
     const scratch = claim("scratch", { annotations: { "holdfast.dev/prune": "allow" } });
-    const shop = await gitApp({ "a.yaml": configMap("a"), "rest.yaml": [...kept, scratch] });
+    const shop = await gitApp({ "a.yaml": configMap("a"), "rest.yaml": [...kept, scratch, configMap("skip")] });
     await shop.ready();
-    const { status } = await shop.ready(await shop.commit({ "rest.yaml": null }));
-    for (const { kind, metadata } of kept) {
+    const skipped = marked("skip", { "holdfast.dev/hook": "Skip" });
+    const { status } = await shop.ready(await shop.commit({ "rest.yaml": skipped }));
+    for (const { kind, metadata } of [...kept, skipped]) {
       expect((await shop.object(kind, metadata.name)).metadata.annotations?.["holdfast.dev/owner"]).toBeUndefined();
       expect(status.warnings).toContainEqual(expect.stringContaining(`${metadata.name} was kept`));
     }

@@ -9,6 +9,7 @@ import { type Entry, entryKey, type Snapshot } from "./ledger.ts";
 import { ranked, tierOf } from "./order.ts";
 import { reclaimReplicas } from "./reclaim.ts";
 import { type Session, width } from "./session.ts";
+import { isHook } from "./steps.ts";
 
 export interface Removal {
   deleted: Entry[];
@@ -19,14 +20,26 @@ export interface Removal {
 }
 
 /** The inventory's objects that a snapshot no longer has. Those of a module that is not rendered are not judged. */
-export async function leftoversOf(session: Session, snapshot: Snapshot): Promise<Entry[]> {
-  const { cluster, modules } = snapshot;
-  const sets = await Promise.all(modules.flatMap(({ set }) => (set ? [session.placed(cluster, set)] : [])));
-  const wanted = new Set(sets.flat().map((object) => entryKey(cluster, refOf(object))));
+export function leftoversOf(session: Session, snapshot: Snapshot): Promise<Entry[]> {
+  return entriesWhere(session, snapshot, (rendered) => !rendered);
+}
+
+/** Applied objects that a snapshot has as hooks which were not run, such as those marked `Skip`. */
+export function skippedOf(session: Session, snapshot: Snapshot): Promise<Entry[]> {
+  return entriesWhere(session, snapshot, (rendered) => rendered !== undefined && isHook(rendered));
+}
+
+async function entriesWhere(
+  session: Session,
+  { cluster, modules }: Snapshot,
+  test: (rendered: KubeObject | undefined) => boolean,
+): Promise<Entry[]> {
+  const sets = await Promise.all(modules.flatMap(({ set }) => (set ? [session.placedByKey(cluster, set)] : [])));
   const unjudged = new Set(modules.filter((module) => !module.set || module.suspended).map(({ name }) => name));
-  return session.ledger.inventory.filter(
-    (entry) => !entry.hook && !unjudged.has(entry.module) && !wanted.has(entryKey(entry.cluster, entry)),
-  );
+  return session.ledger.inventory.filter((entry) => {
+    const key = entryKey(entry.cluster, entry);
+    return !entry.hook && !unjudged.has(entry.module) && test(sets.find((set) => set.has(key))?.get(key));
+  });
 }
 
 /** Those of the entries that a prune would really delete. */

@@ -19,7 +19,7 @@ import {
   recordedPart,
   type Snapshot,
 } from "./ledger.ts";
-import { deletable, leftoversOf, release, remove } from "./prune.ts";
+import { deletable, leftoversOf, release, remove, skippedOf } from "./prune.ts";
 import { soundsCrowded } from "./refusals.ts";
 import { newRunId, rollOut } from "./rollout.ts";
 import { type Session, width } from "./session.ts";
@@ -199,6 +199,7 @@ async function prune(
   const attempt = (run.prune ??= { since: Date.now(), tries: 0 });
   if (!mayResume(session, attempt, impatient)) return { settled: false, failure: attempt.failure };
   try {
+    if (run.recorded) await releaseSkipped(session, run);
     const leftovers = await leftoversOf(session, run);
     if (leftovers.length === 0) return undefined;
     run.wrote = true;
@@ -236,6 +237,17 @@ async function releaseKept(session: Session, leftovers: readonly Entry[]): Promi
   noteKept(
     session,
     marked.map(({ entry, why }) => `${nameOf(entry)} was kept: ${why}`),
+  );
+}
+
+/** The source still names these, so they are not deleted. But it no longer says what they are to hold. */
+async function releaseSkipped(session: Session, run: Run): Promise<void> {
+  const skipped = await skippedOf(session, run);
+  await release(session, skipped);
+  const why = "it is now marked Skip, or as a hook that this sync does not run";
+  noteKept(
+    session,
+    skipped.map((entry) => `${nameOf(entry)} was kept: ${why}`),
   );
 }
 

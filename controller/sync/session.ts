@@ -2,7 +2,7 @@ import type { IgnoreDifference } from "#shared/api/app.ts";
 import type { ObjectChange } from "#shared/api/deployable.ts";
 import type { Failure } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
-import type { KubeObject, ObjectRef } from "#shared/kube/object.ts";
+import { type KubeObject, type ObjectRef, refOf } from "#shared/kube/object.ts";
 import { autoscalerRules } from "./ignore.ts";
 import { intentOf, placeIn } from "./intent.ts";
 import type { Journal } from "./journal.ts";
@@ -63,6 +63,7 @@ export class Session {
   readonly #options: SessionOptions;
   readonly #targets = new Map<string, Promise<Target>>();
   readonly #placed = new Map<string, Promise<KubeObject[]>>();
+  readonly #keyed = new Map<string, Promise<Map<string, KubeObject>>>();
   readonly #intents = new Map<string, Promise<KubeObject[]>>();
   readonly #entries: Map<string, Entry>;
 
@@ -118,6 +119,14 @@ export class Session {
     return once(this.#placed, `${cluster} ${set}`, async () => {
       const { objects, namespace } = await this.journal.readSet(set);
       return placeIn(await this.client(cluster), objects, namespace);
+    });
+  }
+
+  /** A set's objects by the key of their entry. */
+  placedByKey(cluster: string, set: string): Promise<Map<string, KubeObject>> {
+    return once(this.#keyed, `${cluster} ${set}`, async () => {
+      const objects = await this.placed(cluster, set);
+      return new Map(objects.map((object) => [entryKey(cluster, refOf(object)), object]));
     });
   }
 
