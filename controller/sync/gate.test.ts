@@ -22,12 +22,14 @@ it.each<[policy: object, proposal: object, reason: string | undefined]>([
   [{}, { prunes: configMaps(6), asked: "sync" }, "MassPrune"],
   [{}, { prunes: configMaps(8), inventorySize: 9 }, undefined],
   [{}, { prunes: configMaps(1), isEmpty: true }, "MassPrune"],
+  [{ prune: false }, { managed: configMaps(1), isEmpty: true }, "MassPrune"],
+  [{}, { isEmpty: true }, undefined],
   [{}, { prunes: [child] }, "MassPrune"],
   [{}, { prunes: [web] }, undefined],
   [{ protected: true }, { prunes: [web] }, "MassPrune"],
   [{ protected: true }, { prunes: configMaps(1) }, undefined],
   [{ allowMassPrune: true, protected: true }, { prunes: [web, child], isEmpty: true }, undefined],
 ])("under %j, %j is held by %s", (policy, proposal, reason) => {
-  const base = { subject: "app/shop", pinned: false, isEmpty: false, prunes: [], inventorySize: 10 };
+  const base = { subject: "app/shop", pinned: false, isEmpty: false, managed: [], prunes: [], inventorySize: 10 };
   expect(holdOf({ ...base, policy: { automated: true, ...policy } as any, ...proposal })?.reason).toBe(reason);
 });

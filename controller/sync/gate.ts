@@ -18,6 +18,8 @@ export interface Proposal {
   /** A rollback moved away from this very render. */
   pinned: boolean;
   isEmpty: boolean;
+  /** What the last sync applied. */
+  managed: readonly ObjectRef[];
   /** What it would delete. */
   prunes: readonly ObjectRef[];
   inventorySize: number;
@@ -47,11 +49,10 @@ const unasked: Rule = ({ policy, asked, subject }) => {
 const massPrune: Rule = (proposal) => {
   const why = proposal.policy.allowMassPrune || isCleared(proposal) ? undefined : whyMassPrune(proposal);
   if (!why) return undefined;
-  const what = `${counted(proposal.prunes.length, "object")} (${listSome(proposal.prunes.map(nameOf))})`;
-  return {
-    reason: "MassPrune",
-    message: `the sync is held, because ${why}. It would prune ${what}: ${release(proposal)}`,
-  };
+  const { prunes, managed } = proposal;
+  const [verb, objects] = prunes.length > 0 ? ["prune", prunes] : ["stop looking after", managed];
+  const effect = `${verb} ${counted(objects.length, "object")} (${listSome(objects.map(nameOf))})`;
+  return { reason: "MassPrune", message: `the sync is held, because ${why}. It would ${effect}: ${release(proposal)}` };
 };
 
 const approval: Rule = (proposal) =>
@@ -68,9 +69,8 @@ export function needsApproval({ reason }: Hold): boolean {
   return reason === "MassPrune" || reason === "ApprovalRequired";
 }
 
-function whyMassPrune({ prunes, isEmpty, inventorySize, policy }: Proposal): string | undefined {
-  if (prunes.length === 0) return undefined;
-  if (isEmpty) return "its render is empty";
+function whyMassPrune({ prunes, isEmpty, managed, inventorySize, policy }: Proposal): string | undefined {
+  if (isEmpty && prunes.length + managed.length > 0) return "its render is empty";
   if (inventorySize >= 10 && prunes.length > inventorySize / 2) return `it drops over half of ${inventorySize} objects`;
   const deployable = prunes.find((ref) => definitionOf(ref)?.deployable);
   if (deployable) return `it drops ${nameOf(deployable)}, which has objects of its own`;

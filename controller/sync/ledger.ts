@@ -66,7 +66,7 @@ export interface RecordedModule extends ModuleSettings {
   set?: string;
   /** It was running before we had a record of it. */
   takeover?: boolean;
-  rendered?: { at: string; warnings: string[]; notes?: unknown };
+  rendered?: { at: string; warnings: string[]; notes?: unknown; isEmpty?: boolean };
 }
 
 export interface InstalledModule extends RecordedModule {

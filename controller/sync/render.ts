@@ -105,10 +105,11 @@ async function render(session: Session, cluster: string, module: Module): Promis
     rendered.objects = one.map(settle) as KubeObject[];
   }
   const warnings = rendered.warnings.slice(0, mostWarnings).map((warning) => clip(warning, 1000));
+  const isEmpty = rendered.objects.every(isHook) || undefined;
   return {
     set: session.journal.addSet({ objects: rendered.objects, namespace: module.namespace }),
     takeover: running && true,
-    rendered: { at: new Date().toISOString(), warnings, notes: rendered.notes },
+    rendered: { at: new Date().toISOString(), warnings, notes: rendered.notes, isEmpty },
   };
 }
 

@@ -6,7 +6,6 @@ import { isRendered, type Ledger, objectHashOf, type Request, type Snapshot } fr
 import { deletable, leftoversOf } from "./prune.ts";
 import { newRun, withSettings } from "./run.ts";
 import type { Session } from "./session.ts";
-import { isHook } from "./steps.ts";
 
 /** Starts a run of the candidate if one is due and may go; else says what holds it. */
 export async function startIfDue(session: Session, candidate: Snapshot): Promise<Pending | undefined> {
@@ -87,17 +86,18 @@ function askedBy(operation: Operation): Proposal["asked"] {
 async function proposalOf(session: Session, candidate: Snapshot, request: Request | undefined): Promise<Proposal> {
   const { ledger, policy } = session;
   const { kind, overrideFreeze } = request?.operation ?? {};
-  const { cluster, modules } = candidate;
   const judged = policy.prune && isRendered(candidate);
-  const sets = await Promise.all(modules.flatMap(({ set }) => (set && judged ? [session.placed(cluster, set)] : [])));
+  const inventory = ledger.inventory.filter((entry) => !entry.hook);
+  const isEmpty = candidate.modules.every(({ rendered }) => rendered?.isEmpty);
   return {
     subject: subjectOf(session.owner),
     policy,
     asked: request && askedBy(request.operation),
     overrideFreeze: kind === "Rollback" && overrideFreeze,
     pinned: ledger.pinnedAt === objectHashOf(candidate),
-    isEmpty: sets.flat().every(isHook),
+    isEmpty,
+    managed: inventory.filter((entry) => !entry.leftover),
     prunes: judged ? await deletable(session, await leftoversOf(session, candidate)) : [],
-    inventorySize: ledger.inventory.filter((entry) => !entry.hook).length,
+    inventorySize: inventory.length,
   };
 }
