@@ -185,6 +185,9 @@ it.concurrent("reaches a registered cluster for those who may use it, and for no
 
   await shop.patch({ destination: { cluster: "unheard-of" } });
   expect(await shop.reason("ClusterNotFound")).toContain("no cluster unheard-of is registered");
+  await shop.patch({ destination: { cluster: null }, syncPolicy: { prune: true } });
+  await shop.ready();
+  expect(await there(namespace).object("ConfigMap", "a")).toBeUndefined();
 });
 
 it.concurrent("names a registry that hangs, and with --allow-insecure-sources reads one without TLS", async ({

@@ -7,7 +7,7 @@ import type { JsonObject } from "#shared/json.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import type { KubeObject } from "#shared/kube/object.ts";
 import type { Pull } from "#shared/policy/kinds/kind.ts";
-import type { Plan, SyncPolicy, Target } from "../sync/plan.ts";
+import type { Bind, Plan, SyncPolicy, Target } from "../sync/plan.ts";
 import type { Checked, ModuleReport } from "../sync/report.ts";
 
 /** A deployable kind: a thin adapter on the one pipeline. */
@@ -24,10 +24,9 @@ export interface Kind<R extends Deployable = Deployable, P extends Plan = Plan> 
   account?(resource: R): string | undefined;
   /** Resolves and fetches its sources, which the pipeline has judged. What is running stays when this throws. */
   resolve(resource: R, request: ResolveRequest): Promise<P>;
-  /** Reaches a cluster that a plan names, now or earlier. */
-  connect?(resource: R, cluster: string, pass: Pass): Promise<Target>;
-  /** See `Bind`. `target` is the destination cluster. */
-  bind?(resource: R, objects: readonly KubeObject[], pass: Pass, target: Target): Promise<KubeObject[]>;
+  /** Reaches a cluster that a plan names, now or earlier. `granted` is what its last `Target` said. */
+  connect?(resource: R, cluster: string, pass: Pass, granted: boolean): Promise<Target>;
+  bind?(resource: R, pass: Pass): Bind;
   /** Its own part of the status, laid over the part that all kinds share. */
   status?(resource: R, report: Report<P>): KindStatus;
   /** The same while its objects are being deleted, laid over the status as it stands. */

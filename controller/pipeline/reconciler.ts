@@ -189,24 +189,21 @@ export class Reconciler<R extends Deployable, P extends Plan> {
       ...kind.policy(resource),
       frozen: resource.spec.freeze === true,
     };
-    const connect = async (cluster: string): Promise<Target> => {
+    const connect = async (cluster: string, granted: boolean): Promise<Target> => {
       if (cluster === "") return { client: pass.client, watcher: controller.client };
       if (!kind.connect) throw new Failure("Unsupported", `a ${resource.kind} cannot deploy to the cluster ${cluster}`);
-      return kind.connect(resource, cluster, pass);
+      return kind.connect(resource, cluster, pass, granted);
     };
-    const bind = (objects: readonly KubeObject[], target: Target) =>
-      kind.bind?.(resource, objects, pass, target) ?? Promise.resolve([...objects]);
-    const { event } = pass;
     return new Session({
       owner: this.#owner,
       policy,
       journal,
       memory: this.#memory,
       connect,
-      bind,
+      bind: kind.bind?.(resource, pass),
       watches,
       signal,
-      event,
+      event: pass.event,
     });
   }
 

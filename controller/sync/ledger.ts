@@ -25,6 +25,8 @@ export interface Ledger {
   heldUntold?: boolean;
   /** After a rollback: the render of the source that automation leaves alone. */
   pinnedAt?: string;
+  /** The clusters whose `Target` was `granted`. */
+  granted?: string[];
   lastSyncAt?: string;
   /** What the last sync kept. */
   notices: string[];

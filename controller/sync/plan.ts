@@ -97,11 +97,14 @@ export interface Target {
   client: KubeClient;
   /** Watches only queue work. Resources that hand in the same instance share them. */
   watcher?: KubeClient;
+  /** Reached by a right that the spec will stop showing. It is recorded for as long as objects remain there. */
+  granted?: boolean;
 }
 
 /**
  * Fills in what must never be recorded or rolled back, such as stored and generated secrets. It is called on every
  * pass with one module's recorded objects, must not change them in place, and should answer from a cache. An object
- * that comes back changed is applied, so stamping a checksum on a pod template rolls the pods.
+ * that comes back changed is applied, so stamping a checksum on a pod template rolls the pods. `target` is the
+ * destination cluster.
  */
-export type Bind = (objects: readonly KubeObject[]) => Promise<KubeObject[]>;
+export type Bind = (objects: readonly KubeObject[], target: Target) => Promise<KubeObject[]>;

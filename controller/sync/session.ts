@@ -3,12 +3,13 @@ import type { ObjectChange } from "#shared/api/deployable.ts";
 import type { Failure } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import { type KubeObject, type ObjectRef, refOf } from "#shared/kube/object.ts";
+import { unlessEmpty } from "#shared/lists.ts";
 import { autoscalerRules } from "./ignore.ts";
 import { intentOf, placeIn } from "./intent.ts";
 import type { Journal } from "./journal.ts";
 import { type Entry, entryKey, type Ledger } from "./ledger.ts";
 import { Live, type Observation } from "./live.ts";
-import type { ModuleSettings, SyncPolicy, Target } from "./plan.ts";
+import type { Bind, ModuleSettings, SyncPolicy, Target } from "./plan.ts";
 import type { Watches } from "./watches.ts";
 
 /** How many requests one resource has in flight. */
@@ -31,9 +32,8 @@ export interface SessionOptions {
   policy: SyncPolicy;
   journal: Journal;
   memory: SyncMemory;
-  connect(cluster: string): Promise<Target>;
-  /** See `Bind`. */
-  bind?(objects: readonly KubeObject[], target: Target): Promise<KubeObject[]>;
+  connect(cluster: string, granted: boolean): Promise<Target>;
+  bind?: Bind;
   /** Without them, every pass reads every object. */
   watches?: Watches;
   signal: AbortSignal;
@@ -148,8 +148,25 @@ export class Session {
     return { set, cluster, objects, ignore: [] };
   }
 
+  /** Ends a pass: saves the ledger, and forgets what is no longer in the inventory. */
+  async close(): Promise<void> {
+    const { ledger } = this;
+    const inUse = (name: string) =>
+      [ledger.latest, ledger.run, ...ledger.inventory].some((user) => user?.cluster === name);
+    ledger.granted = unlessEmpty(ledger.granted?.filter(inUse));
+    await this.journal.save();
+    this.live.close(ledger.inventory);
+  }
+
   #target(cluster: string): Promise<Target> {
-    return once(this.#targets, cluster, () => this.#options.connect(cluster));
+    return once(this.#targets, cluster, async () => {
+      const { ledger } = this;
+      const wasGranted = ledger.granted?.includes(cluster) ?? false;
+      const target = await this.#options.connect(cluster, wasGranted);
+      if (target.granted && !wasGranted) ledger.granted = [...(ledger.granted ?? []), cluster];
+      if (!target.granted && wasGranted) ledger.granted = ledger.granted?.filter((name) => name !== cluster);
+      return target;
+    });
   }
 }
 

@@ -64,8 +64,7 @@ export async function sync(session: Session, input: SyncInput): Promise<SyncRepo
   }
 
   const report = await reportOf(session, { source, candidate, pending, progress, drifts, failure: failure ?? trouble });
-  await session.journal.save();
-  session.live.close(ledger.inventory);
+  await session.close();
   return report;
 }
 

@@ -58,8 +58,8 @@ export function appKind(controller: Controller): Kind<App, AppPlan> {
       adopt: true,
       ignoreDifferences,
     }),
-    connect: (app, cluster, pass) => clusters.connect(app, cluster, pass),
-    async bind(app, objects, pass, target) {
+    connect: (...request) => clusters.connect(...request),
+    bind: (app, pass) => async (objects, target) => {
       // After a change of type, what runs was rendered by another source than the spec's.
       let bound = [...objects];
       for (const source of Object.values(sources)) bound = (await source.bind?.(app, bound, pass, target)) ?? bound;

@@ -20,16 +20,16 @@ it("lets an App clear up a registered cluster that it has left, but not go back 
 
   const clusters = new Clusters({ serverUrl: registry.url });
   const noSecrets = { client: { get: async () => undefined }, signal: new AbortController().signal } as unknown as Pass;
-  const reachProduction = (cluster: string, marks = {}) => {
+  const reachProduction = (cluster: string, marks = {}, granted = false) => {
     const app = {
       metadata: { namespace: "shop", name: "api", annotations: marks },
       spec: { destination: { cluster } },
     };
-    return clusters.connect(app as App, "production", noSecrets);
+    return clusters.connect(app as App, "production", noSecrets, granted);
   };
 
   await expect(reachProduction("staging")).rejects.toThrow("the verb use on clusters/production");
-  await reachProduction("production", { [annotations.registeredCluster]: "production" });
-  await reachProduction("staging");
-  await expect(reachProduction("production")).rejects.toThrow("the verb use on clusters/production");
+  const { granted } = await reachProduction("production", { [annotations.registeredCluster]: "production" });
+  await reachProduction("staging", {}, granted);
+  await expect(reachProduction("production", {}, granted)).rejects.toThrow("the verb use on clusters/production");
 });

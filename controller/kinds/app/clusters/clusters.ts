@@ -24,24 +24,24 @@ export class Clusters {
   /** By credentials, so that Apps with the same ones share connections and watches. */
   readonly #remotes = new Map<string, Remote>();
   /** For each App, the credentials with which it last reached each cluster. */
-  readonly #uses = new Map<string, Map<string, { id: string; registered: boolean }>>();
+  readonly #uses = new Map<string, Map<string, string>>();
 
   constructor(flags: InsecureOptions & ServerFlags) {
     this.#flags = flags;
     this.#registered = new RegisteredClusters(flags);
   }
 
-  async connect(app: App, cluster: string, pass: Pass): Promise<Target> {
-    const uses = this.#uses.get(keyOf(app.metadata)) ?? new Map<string, { id: string; registered: boolean }>();
+  async connect(app: App, cluster: string, pass: Pass, granted = false): Promise<Target> {
+    const uses = this.#uses.get(keyOf(app.metadata)) ?? new Map<string, string>();
     const own = await this.#fromSecret(app, cluster, pass);
-    const kubeconfig = own ?? (await this.#fromServer(app, cluster, pass, uses.get(cluster)?.registered));
+    const kubeconfig = own ?? (await this.#fromServer(app, cluster, pass, granted));
     const id = hashOf(kubeconfig.text);
     const remote = this.#remotes.get(id) ?? new Remote(kubeconfig);
-    const previous = uses.get(cluster)?.id;
+    const previous = uses.get(cluster);
     this.#remotes.set(id, remote);
-    this.#uses.set(keyOf(app.metadata), uses.set(cluster, { id, registered: !own }));
+    this.#uses.set(keyOf(app.metadata), uses.set(cluster, id));
     if (previous && previous !== id) this.#dropUnused();
-    return { client: await remote.reach(cluster, pass.signal), watcher: remote.client };
+    return { client: await remote.reach(cluster, pass.signal), watcher: remote.client, granted: !own };
   }
 
   forget(key: string): void {
@@ -60,7 +60,7 @@ export class Clusters {
     return vetKubeconfig(Buffer.from(data[key] ?? "", "base64"), where, this.#flags);
   }
 
-  async #fromServer(app: App, name: string, pass: Pass, usedBefore?: boolean): Promise<VettedKubeconfig> {
+  async #fromServer(app: App, name: string, pass: Pass, usedBefore: boolean): Promise<VettedKubeconfig> {
     const missing = `there is no kubeconfig Secret ${app.metadata.namespace}/${name}`;
     if (!this.#flags.serverUrl) throw new Failure("ClusterNotFound", `${missing}: create it`);
     // An earlier use lets an App clear up a cluster that it has left. To go back there it needs the mark again.
@@ -75,7 +75,7 @@ export class Clusters {
 
   /** Idle connections close by themselves, and the engine stops the watches. */
   #dropUnused(): void {
-    const used = new Set([...this.#uses.values()].flatMap((uses) => [...uses.values()].map(({ id }) => id)));
+    const used = new Set([...this.#uses.values()].flatMap((uses) => [...uses.values()]));
     for (const id of this.#remotes.keys()) if (!used.has(id)) this.#remotes.delete(id);
   }
 }
