@@ -21,12 +21,15 @@ export function answer(
 }
 
 /** Keeps `operationState` in step with what is held. An automated sync that awaits approval shows there too. */
-export function noteHold(ledger: Ledger, pending: Pending | undefined, request?: Request): Pending | undefined {
+export function noteHold(session: Session, pending: Pending | undefined, request?: Request): Pending | undefined {
+  const { ledger } = session;
   const state = ledger.operationState;
   const awaited = pending && needsApproval(pending) ? pending.objectHash : undefined;
   const isAutomatic = state?.phase === "Held" && !state.initiatedAt;
   const isNew = awaited !== ledger.held || ledger.heldUntold;
   Object.assign(ledger, { held: awaited, heldUntold: undefined });
+  // An approval fails because a new render is held, and that hold must not hide the answer before anybody has seen it.
+  if (session.tookUpOperation && state?.finishedAt) return pending;
   if (pending && request) {
     const { revision, objectHash, message } = pending;
     answer(ledger, request.operation, { phase: "Held", revision, objectHash, message });

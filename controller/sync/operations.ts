@@ -32,6 +32,7 @@ export interface Asked {
 export async function takeUp(session: Session, { operation, plan, refusal }: Asked): Promise<void> {
   const { ledger } = session;
   const { kind, initiatedAt, id, triggeredBy, revision } = operation;
+  session.tookUpOperation = true;
   ledger.handled = [operationKey(operation), ...ledger.handled].slice(0, rememberedOperations);
   ledger.operationState = { kind, initiatedAt, id, triggeredBy, revision, phase: "Running" };
   try {

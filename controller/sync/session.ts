@@ -60,6 +60,7 @@ export class Session {
   readonly live: Live;
   /** When the next pass is due, if nothing happens before. */
   recheckMs: number | undefined;
+  tookUpOperation = false;
   readonly #options: SessionOptions;
   readonly #targets = new Map<string, Promise<Target>>();
   readonly #placed = new Map<string, Promise<KubeObject[]>>();

@@ -15,18 +15,18 @@ export async function startIfDue(session: Session, candidate: Snapshot): Promise
   const { request } = ledger;
   if (!isDue(session, objectHash)) {
     followSettings(ledger, candidate);
-    return noteHold(ledger, undefined);
+    return noteHold(session, undefined);
   }
   // A request is spent on the render that it started, unless that render was only the first part of a plan.
   const continues = request?.started && ledger.run && !isRendered(ledger.run);
   const asking = request && (!request.started || continues) ? request : undefined;
   const hold = holdOf(await proposalOf(session, candidate, asking));
-  if (hold) return noteHold(ledger, { ...hold, revision: candidate.revision, objectHash }, asking);
+  if (hold) return noteHold(session, { ...hold, revision: candidate.revision, objectHash }, asking);
   if (request && !asking) {
     const message = `superseded by the revision ${candidate.revision}`;
     answer(ledger, request.operation, { phase: "Failed", message });
   }
-  noteHold(ledger, undefined);
+  noteHold(session, undefined);
   ledger.run = { ...newRun(ledger, candidate, asking), mayPrune: session.policy.prune };
   ledger.notices = [];
   ledger.pinnedAt = asking?.pin && ledger.latest ? objectHashOf(ledger.latest) : undefined;

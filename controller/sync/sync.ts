@@ -39,10 +39,7 @@ export async function sync(session: Session, input: SyncInput): Promise<SyncRepo
   if (failure) answerWithout(session, failure, input.waiting === true);
 
   const candidate = refusal ? undefined : (ledger.request?.snapshot ?? source);
-  const answer = input.asked && ledger.operationState?.finishedAt ? ledger.operationState : undefined;
   const pending = candidate && (await startIfDue(session, candidate));
-  // An approval fails because a new render is held, and that hold must not hide the answer before anybody has seen it.
-  if (answer) ledger.operationState = answer;
 
   const { run } = ledger;
   const mayRun = !refusal && (!policy.frozen || run?.overrideFreeze === true);
