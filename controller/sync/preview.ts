@@ -16,6 +16,9 @@ import { mayRecreate } from "./write.ts";
 
 const width = 8;
 
+/** The one message of an update that is not a refusal. */
+export const recreation = "it is deleted and made anew";
+
 export interface PreviewOptions {
   /** The owner's mark: `Kind namespace/name`. */
   owner: string;
@@ -89,7 +92,7 @@ export async function previewUpdate(
   try {
     return { fields: fieldChanges(live, await client.apply({ ...body, metadata }, { dryRun: true })) };
   } catch (error) {
-    if (isImmutableChange(error) && mayRecreate(intent)) return { message: "it is deleted and made anew" };
+    if (isImmutableChange(error) && mayRecreate(intent)) return { message: recreation };
     const newer = isApiError(error, 409) ? await client.get(refOf(live)) : undefined;
     const moved = newer && newer.metadata.resourceVersion !== live.metadata.resourceVersion;
     return moved

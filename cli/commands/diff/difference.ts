@@ -1,4 +1,5 @@
 import type { ObjectChange } from "#shared/api/deployable.ts";
+import { recreation } from "../../../controller/sync/preview.ts";
 
 /** What a sync of one resource would do. */
 export interface Difference {
@@ -16,10 +17,12 @@ export interface Difference {
 export const exitStatus = { same: 0, different: 1, failed: 2 } as const;
 
 export function exitStatusOf({ changes, changeCount }: Difference): number {
-  // The message of an update says why its dry run was refused.
-  if (changes.some(({ action, message, fields }) => action === "Update" && message && !fields?.length))
-    return exitStatus.failed;
+  if (changes.some(isRefused)) return exitStatus.failed;
   return changeCount > changes.length || changes.some(({ action }) => action !== "Keep")
     ? exitStatus.different
     : exitStatus.same;
+}
+
+function isRefused({ action, message, fields }: ObjectChange): boolean {
+  return action === "Update" && message !== undefined && message !== recreation && !fields?.length;
 }
