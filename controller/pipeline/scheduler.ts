@@ -74,9 +74,10 @@ export class Scheduler<R extends Deployable, P extends Plan> {
     const resource = cached && controller.serves(cached) ? cached : undefined;
     let reconciler = this.#reconcilers.get(key);
     if (reconciler && reconciler.uid !== resource?.metadata.uid) {
-      this.#reconcilers.delete(key);
       this.#kind.forget?.(key);
+      // It stays until this has worked, so that the retry finds its records to remove.
       await reconciler.close({ deleted: reconciler.uid !== cached?.metadata.uid });
+      this.#reconcilers.delete(key);
       reconciler = undefined;
     }
     const seenAt = this.#seenAt.get(key) ?? startedAt;

@@ -26,8 +26,6 @@ export interface ElectionOptions {
   leaseMs: number;
 }
 
-export class LeadershipLost extends Error {}
-
 /** Leader election by Lease, with client-go's proportions: lease 15, renew deadline 10, retry 2. */
 export class Election {
   readonly #options: ElectionOptions;
@@ -50,7 +48,7 @@ export class Election {
     return performance.now() - this.#renewedAt < this.#renewDeadlineMs;
   }
 
-  /** Waits for the Lease, then runs `lead` until `stop` aborts. Throws `LeadershipLost` if it cannot be renewed. */
+  /** Waits for the Lease, then runs `lead` until `stop` aborts. Throws if it cannot be renewed. */
   async run(stop: AbortSignal, lead: (signal: AbortSignal) => Promise<void>): Promise<void> {
     while (!stop.aborted && !(await this.#tryToHold())) await pause(this.#retryMs, stop);
     if (stop.aborted) return this.#release();
@@ -65,10 +63,11 @@ export class Election {
   }
 
   async #renew(until: AbortSignal): Promise<void> {
-    while (!until.aborted) {
+    for (;;) {
       await pause(this.#retryMs, until);
-      if (!this.isLeader) throw new LeadershipLost(`lost the Lease ${this.#options.name}`);
-      if (!until.aborted) await this.#tryToHold();
+      if (until.aborted) return;
+      if (this.isLeader) await this.#tryToHold();
+      if (!this.isLeader) throw new Error(`lost the Lease ${this.#options.name}`);
     }
   }
 
@@ -78,7 +77,9 @@ export class Election {
     const askedAt = performance.now();
     try {
       const lease = await client.get<Lease>({ ...leaseKind, namespace, name });
-      if (lease?.metadata.resourceVersion !== this.#lease?.metadata.resourceVersion) this.#changedAt = askedAt;
+      // Another's term counts from the answer and ours from the question, so that a slow server cannot make them overlap.
+      const hasChanged = lease?.metadata.resourceVersion !== this.#lease?.metadata.resourceVersion;
+      if (hasChanged) this.#changedAt = performance.now();
       this.#lease = lease;
       if (lease && this.#heldByAnother(lease)) {
         this.#renewedAt = Number.NEGATIVE_INFINITY;
