@@ -80,10 +80,10 @@ export class Scheduler<R extends Deployable, P extends Plan> {
       this.#reconcilers.delete(key);
       reconciler = undefined;
     }
-    const seenAt = this.#seenAt.get(key) ?? startedAt;
-    this.#seenAt.delete(key);
     if (!resource) return { next: "idle" };
     if (!reconciler) {
+      const seenAt = this.#seenAt.get(key) ?? startedAt;
+      this.#seenAt.delete(key);
       const wake = () => this.#queue?.add(key);
       const shared = { controller, kind: this.#kind, watches: this.#watches, metrics: this.#metrics };
       reconciler = new Reconciler(resource, { ...shared, signal, wake, seenAt });
@@ -98,7 +98,8 @@ export class Scheduler<R extends Deployable, P extends Plan> {
     const readiness = (resource: R | undefined) => resource && [resource.metadata.generation, isReady(resource)];
     if (!sameJson(readiness(current), readiness(previous))) topics.announce(readinessTopic(kind, key));
     if (!this.#queue || sameJson(inputsOf(current), inputsOf(previous))) return;
-    if (!this.#reconcilers.has(key)) this.#seenAt.set(key, Date.now());
+    if (!current) this.#seenAt.delete(key);
+    else if (this.#reconcilers.get(key)?.uid !== current.metadata.uid) this.#seenAt.set(key, Date.now());
     topics.announce(refreshTopic(kind, key));
     this.#queue.add(key);
   }

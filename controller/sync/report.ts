@@ -136,7 +136,7 @@ async function checkInventory(session: Session): Promise<Checked[]> {
 function interruptionOf({ run }: Ledger, progress: Progress | undefined): string | undefined {
   if (progress || !run) return undefined;
   const failure = [...run.modules, run.prune].find((attempt) => attempt?.failure)?.failure;
-  if (failure) return `spec.freeze stops the retries of a sync that failed: ${failure.message}`;
+  if (failure) return `spec.freeze holds a sync that has failed: ${failure.message}`;
   const isApplied = run.modules.every((module) => module.done || module.settling);
   return isApplied ? undefined : "spec.freeze has stopped a sync half-way";
 }

@@ -247,7 +247,7 @@ async function releaseSkipped(session: Session, run: Run): Promise<void> {
   const why = "it is now marked Skip, or as a hook that this sync does not run";
   noteKept(
     session,
-    skipped.map((entry) => `${nameOf(entry)} was kept: ${why}`),
+    skipped.filter(({ uid }) => uid).map((entry) => `${nameOf(entry)} was kept: ${why}`),
   );
 }
 
