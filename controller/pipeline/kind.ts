@@ -13,8 +13,7 @@ import type { Checked, ModuleReport } from "../sync/report.ts";
 /** A deployable kind: a thin adapter on the one pipeline. */
 export interface Kind<R extends Deployable = Deployable, P extends Plan = Plan> {
   definition: ResourceDefinition;
-  /** The pipeline adds `frozen` and, unless it is given here, `protected` from the spec. */
-  policy(resource: R): Omit<SyncPolicy, "frozen" | "protected"> & { protected?: boolean };
+  policy(resource: R): KindPolicy;
   /** How long a plan is good for; `undefined` until the spec or a topic changes. */
   intervalMs(resource: R, plan: P | undefined): number | undefined;
   /**
@@ -34,6 +33,9 @@ export interface Kind<R extends Deployable = Deployable, P extends Plan = Plan> 
   /** Drops whatever the adapter keeps in memory for a resource that is gone. */
   forget?(key: string): void;
 }
+
+/** The pipeline adds `frozen` and, unless it is given here, `protected` from the spec. */
+export type KindPolicy = Omit<SyncPolicy, "frozen" | "protected"> & { protected?: boolean };
 
 export interface Pass {
   /** This cluster, under the resource's identity. */

@@ -9,8 +9,12 @@ import type { KubeClient } from "#shared/kube/client.ts";
 import { UnknownKindError } from "#shared/kube/errors.ts";
 import { groupKindOf, idOf, type KubeObject, nameOf, type ObjectRef, refOf } from "#shared/kube/object.ts";
 import { lastOfEach } from "#shared/lists.ts";
+import { appPolicy } from "../../../controller/kinds/app/policy.ts";
+import { fixedShapePolicy } from "../../../controller/kinds/fixed-shape.ts";
+import { releasePolicy } from "../../../controller/kinds/release/policy.ts";
+import type { KindPolicy } from "../../../controller/pipeline/kind.ts";
 import { ownerOf } from "../../../controller/sync/intent.ts";
-import { previewRender, type RenderPreviewOptions } from "../../../controller/sync/preview.ts";
+import { previewRender } from "../../../controller/sync/preview.ts";
 import { isHook } from "../../../controller/sync/steps.ts";
 import { warn } from "../../output.ts";
 import type { Offline } from "../render/offline.ts";
@@ -25,20 +29,20 @@ export async function localDifference(client: KubeClient, manifest: KubeObject, 
   const live = await client.get<Deployable>(ref);
   // Some renders name their owner by UID.
   const resource = { ...manifest, metadata: { ...manifest.metadata, namespace, uid: live?.metadata.uid } };
-  const policy = policyOf(resource);
+  const { adopt, prune, ignoreDifferences: ignore = [] } = policyOf(resource);
 
   const { objects, warnings } = await renderOffline(resource, { ...offline, comparedWith: client });
   for (const warning of warnings) warn(`${owner}: ${warning}`);
   const inventory = live ? await inventoryOf(client, live, objects) : [];
-  const changes = await previewRender(client, objects, { ...policy, owner, namespace, inventory });
+  const changes = await previewRender(client, objects, { adopt, prune, ignore, owner, namespace, inventory });
   return { resource: owner, changes, changeCount: changes.length };
 }
 
-/** Only an App has a say in these. */
-function policyOf(resource: KubeObject): Pick<RenderPreviewOptions, "adopt" | "prune" | "ignore"> {
-  if (resource.kind !== appResource.kind)
-    return { adopt: resource.kind === releaseResource.kind, prune: true, ignore: [] };
-  const { destination, syncPolicy, ignoreDifferences = [] } = parseResource(appResource, resource).spec;
+function policyOf(resource: KubeObject): Omit<KindPolicy, "timeoutMs"> {
+  if (resource.kind === releaseResource.kind) return releasePolicy;
+  if (resource.kind !== appResource.kind) return fixedShapePolicy({ spec: {}, ...resource } as Deployable);
+  const app = parseResource(appResource, resource);
+  const { destination } = app.spec;
   if (destination.cluster) {
     const cure = "give its name alone, for the controller's comparison";
     throw new Failure(
@@ -46,7 +50,7 @@ function policyOf(resource: KubeObject): Pick<RenderPreviewOptions, "adopt" | "p
       `${nameOf(refOf(resource))} deploys to the cluster ${destination.cluster}, not to this one: ${cure}`,
     );
   }
-  return { adopt: true, prune: syncPolicy?.prune ?? false, ignore: ignoreDifferences };
+  return appPolicy(app);
 }
 
 /** The real inventory is not for users to read. The status lists it, and where that list is cut short, our label finds the rest. */

@@ -6,6 +6,7 @@ import { readinessTopic } from "../../runtime/topics.ts";
 import type { Plan } from "../../sync/plan.ts";
 import { Clusters } from "./clusters/clusters.ts";
 import { unmetDependency } from "./dependencies.ts";
+import { appPolicy } from "./policy.ts";
 import { catalogSource } from "./sources/catalog.ts";
 import { chartSource } from "./sources/chart.ts";
 import { gitSource } from "./sources/git.ts";
@@ -47,17 +48,7 @@ export function appKind(controller: Controller): Kind<App, AppPlan> {
     resolve,
     account: ({ spec }) => spec.serviceAccountName,
     intervalMs: ({ spec }) => parseDuration(spec.interval ?? "1m"),
-    policy: ({ spec: { syncPolicy, deletionPolicy, ignoreDifferences } }) => ({
-      automated: syncPolicy?.automated ?? false,
-      prune: syncPolicy?.prune ?? false,
-      selfHeal: syncPolicy?.selfHeal ?? false,
-      requiresApproval: syncPolicy?.requiresApproval,
-      allowMassPrune: syncPolicy?.allowMassPrune,
-      timeoutMs: parseDuration(syncPolicy?.timeout ?? "10m"),
-      deletion: deletionPolicy ?? (syncPolicy?.prune ? "Delete" : "Orphan"),
-      adopt: true,
-      ignoreDifferences,
-    }),
+    policy: appPolicy,
     connect: (...request) => clusters.connect(...request),
     bind: (app, pass) => async (objects, target) => {
       // After a change of type, what runs was rendered by another source than the spec's.

@@ -12,6 +12,7 @@ import type { Plan } from "../../sync/plan.ts";
 import type { Contexts } from "./contexts.ts";
 import { Loader } from "./loader.ts";
 import { planModule } from "./modules.ts";
+import { releasePolicy } from "./policy.ts";
 import { Roles } from "./roles.ts";
 import { type Findings, releaseStatus } from "./status.ts";
 
@@ -79,11 +80,7 @@ export function releaseKind(controller: Controller, contexts: Contexts): Kind<Re
     resolve,
     account: ({ spec }) => spec.serviceAccountName,
     policy: ({ spec, status }) => ({
-      automated: true,
-      prune: true,
-      selfHeal: true,
-      adopt: true,
-      deletion: "Delete",
+      ...releasePolicy,
       protected: spec.protected ?? status?.protected ?? false,
       timeoutMs: parseDuration(policies.settings.defaultHelmTimeout),
     }),
