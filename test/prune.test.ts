@@ -1,7 +1,8 @@
 import { describe, it } from "vitest";
 import { app, grant } from "./support/admission.ts";
 import { cluster, eventually } from "./support/index.ts";
-import { configMap, deployment, gitApp, job, widgetCrd } from "./support/sync.ts";
+import { configMap, Deployed, deployment, gitApp, job, widgetCrd } from "./support/sync.ts";
+import { baseline, warbleApp } from "./support/workloads.ts";
 
 const marked = (name: string, annotations: object) => configMap(name, {}, { annotations });
 const many = (count: number) => Array.from({ length: count }, (_, n) => configMap(`c${n}`));
@@ -239,3 +240,27 @@ describe.concurrent("deleting an App", () => {
     expect(await cluster.logs("controller")).toContain(`left ConfigMap ${elsewhere}/a behind`);
   });
 });
+
+it.concurrent.for([
+  ["WarbleApp", (namespace: string) => warbleApp(namespace, "web")],
+  ["Baseline", (namespace: string) => baseline(namespace, { services: [{ name: "web", image: "web:1" }] }, "web")],
+] as const)(
+  "an orphaned %s leaves its mark, by which it takes its objects up again",
+  async ([kind, make], { expect }) => {
+    const namespace = await cluster.namespace();
+    const manifest = make(namespace);
+    const resource = new Deployed(cluster, manifest, namespace, "web");
+    await cluster.client.apply(manifest);
+    await resource.ready();
+    const { uid } = (await resource.object("Deployment", "web")).metadata;
+    await resource.patch({ freeze: true });
+    await resource.delete();
+    const { metadata } = await resource.object("Deployment", "web");
+    expect(metadata.annotations["holdfast.dev/owner"]).toBe(`${kind} ${namespace}/web`);
+    expect(metadata.ownerReferences).toBeUndefined();
+
+    await cluster.client.apply(manifest);
+    await resource.ready();
+    expect((await resource.object("Deployment", "web")).metadata.uid).toBe(uid);
+  },
+);

@@ -81,6 +81,22 @@ it.concurrent("lets no unrelated push undo a rollback", async ({ expect }) => {
   await shop.ready(fix);
 });
 
+it.concurrent("writes no push over a rollback that a freeze holds", async ({ expect }) => {
+  const shop = await follower();
+  const witness = await follower({ git: { repoURL: shop.repo.url } });
+  await Promise.all([shop.ready(), witness.ready()]);
+  await shop.ready(await shop.commit(settings("bad")));
+  await shop.patch({ freeze: true });
+  await shop.operate({ kind: "Rollback" });
+  await shop.until(({ operationState: state }) => state?.kind === "Rollback" && state.phase === "Held");
+
+  const commit = await shop.repo.commit({ "README.md": "unrelated" });
+  await sendPush(address, shop.repo.url, { token });
+  await witness.until(({ operationState }) => operationState?.revision === commit);
+  await shop.patch({ freeze: false });
+  await expect.poll(async () => (await shop.object("ConfigMap", "settings")).data.value).toBe("1");
+});
+
 it.concurrent("passes over an App that has not asked for pushes", async ({ expect }) => {
   const deaf = await follower({ webhook: { enabled: false, secretRef: "push" } });
   const keen = await follower({ git: { repoURL: deaf.repo.url } });
