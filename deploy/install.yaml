@@ -2393,6 +2393,9 @@ spec:
                     - kind
               required:
                 - image
+              x-kubernetes-validations:
+                - rule: "!has(self.configPath) || (has(self.config) && size(self.config) > 0)"
+                  message: "configPath has nothing to hold: add files to config, or remove it"
             status:
               description: What the controller last saw.
               type: object

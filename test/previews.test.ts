@@ -1,11 +1,12 @@
 import { it } from "vitest";
 import { namespaceKind } from "#shared/kube/kinds.ts";
+import { refOf } from "#shared/kube/object.ts";
 import { grant } from "./support/admission.ts";
 import { cluster } from "./support/index.ts";
 import { baseline, lookAt } from "./support/workloads.ts";
 
 const { client } = cluster;
-const { get, ready, container } = lookAt(cluster);
+const { get, when, ready, container } = lookAt(cluster);
 const secret = (namespace: string, name: string) =>
   client.create({
     apiVersion: "v1",
@@ -79,6 +80,9 @@ it.concurrent("acts with the user's rights, and names what it cannot copy", asyn
     stderr: expect.stringContaining(`Secret ${namespace}/key was not copied`),
   });
   expect(await get("Secret", `${namespace}-pr`, "key")).toBeUndefined();
+
+  await client.delete(refOf(baseline(namespace, {})));
+  await when(baseline(`${namespace}-pr`, {}), "SharedServices", "OriginalMissing");
 });
 
 it.concurrent("leaves other namespaces alone, and refuses what cannot work", async ({ expect }) => {

@@ -111,7 +111,9 @@ function report({ spec, status }: Baseline, namespace: string, notCopied: string
     shared: service.shared,
     addresses: addressesOf(service, namespace),
   }));
-  const missing = status?.conditions?.find(({ reason }) => reason === "ServiceMissing")?.message;
+  const missing = status?.conditions?.find(
+    ({ type, status }) => type === "SharedServices" && status === "False",
+  )?.message;
   const rows = services.map(({ name, image, shared, addresses }) => [
     name,
     addresses.join(" "),

@@ -79,27 +79,39 @@ const metrics = z.object({
   labels: stringMap.optional().describe("Labels for the PodMonitor, by which a Prometheus selects it."),
 });
 
-const spec = z.object({
-  stack: labelValue.optional().describe("The part of the system that it belongs to. It becomes a label."),
-  image: image.describe("The container image."),
-  imagePullSecrets: pullSecrets.optional().describe("Secrets with which the image is pulled."),
-  replicas: z.int32().min(0).default(1).describe("How many pods run, unless scaling is on."),
-  port: port.default(8080).describe("The port of the container, the Service and the Ingress backend."),
-  resources: resourceRequirements.optional().describe("The container's requests and limits."),
-  env: env.optional().describe("Environment variables."),
-  readinessProbe: z
-    .object(probeFields)
-    .meta(rules(exactlyOneOf(probeChecks)))
-    .optional()
-    .describe("When a pod gets traffic. Default: as soon as it runs."),
-  ingress: ingress.optional().describe("A public address."),
-  mlServing: mlServing.optional().describe("A model, served by KServe."),
-  scaling: scaling.optional().describe("An autoscaler."),
-  config: z.record(configKey, z.string()).optional().describe("Files by name, at configPath. A change rolls the pods."),
-  configPath: absolutePath.optional().describe("The folder that holds the files of config. Default: /etc/config."),
-  metrics: metrics.optional().describe("Scraping by the Prometheus operator."),
-  ...deployableSpec,
-});
+const spec = z
+  .object({
+    stack: labelValue.optional().describe("The part of the system that it belongs to. It becomes a label."),
+    image: image.describe("The container image."),
+    imagePullSecrets: pullSecrets.optional().describe("Secrets with which the image is pulled."),
+    replicas: z.int32().min(0).default(1).describe("How many pods run, unless scaling is on."),
+    port: port.default(8080).describe("The port of the container, the Service and the Ingress backend."),
+    resources: resourceRequirements.optional().describe("The container's requests and limits."),
+    env: env.optional().describe("Environment variables."),
+    readinessProbe: z
+      .object(probeFields)
+      .meta(rules(exactlyOneOf(probeChecks)))
+      .optional()
+      .describe("When a pod gets traffic. Default: as soon as it runs."),
+    ingress: ingress.optional().describe("A public address."),
+    mlServing: mlServing.optional().describe("A model, served by KServe."),
+    scaling: scaling.optional().describe("An autoscaler."),
+    config: z
+      .record(configKey, z.string())
+      .optional()
+      .describe("Files by name, at configPath. A change rolls the pods."),
+    configPath: absolutePath.optional().describe("The folder that holds the files of config. Default: /etc/config."),
+    metrics: metrics.optional().describe("Scraping by the Prometheus operator."),
+    ...deployableSpec,
+  })
+  .meta(
+    rules({
+      rule: "!has(self.configPath) || (has(self.config) && size(self.config) > 0)",
+      message: "configPath has nothing to hold: add files to config, or remove it",
+      holds: (self: { configPath?: string; config?: object }) =>
+        !self.configPath || Object.keys(self.config ?? {}).length > 0,
+    }),
+  );
 
 const status = z.object({
   ...deployableStatus,

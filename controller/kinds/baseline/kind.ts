@@ -1,11 +1,13 @@
 import { type Baseline, baselineResource } from "#shared/api/baseline.ts";
 import { Failure } from "#shared/failure.ts";
 import { hashOf } from "#shared/json.ts";
+import { keyOf } from "#shared/kube/object.ts";
 import type { BaselineFlags } from "#shared/render/baseline/flags.ts";
 import { objectsOf } from "#shared/render/baseline/objects.ts";
 import { type Placed, place } from "#shared/render/baseline/placement.ts";
 import { resolveServices } from "#shared/render/baseline/services.ts";
-import type { Kind, ResolveRequest } from "../../pipeline/kind.ts";
+import type { Kind, Pass, ResolveRequest } from "../../pipeline/kind.ts";
+import { readinessTopic } from "../../runtime/topics.ts";
 import type { GitCache } from "../../source/git/cache.ts";
 import { fixedModule, fixedShapePolicy } from "../fixed-shape.ts";
 import { inStage, pollMs, readSource } from "./source.ts";
@@ -29,10 +31,19 @@ export function baselineKind({ git, flags }: { git: GitCache; flags: BaselineFla
       memo,
       placed,
       warnings,
+      missingOriginal: await missingOriginal(baseline, request),
     };
   }
 
   return { definition: baselineResource, policy: fixedShapePolicy, intervalMs, resolve, status: statusOf };
+}
+
+/** As `namespace/name`. The preview runs all the same, so an original that is made anew costs it no pod. */
+async function missingOriginal({ spec: { previewOf } }: Baseline, pass: Pass): Promise<string | undefined> {
+  if (!previewOf) return undefined;
+  const { apiVersion, kind } = baselineResource;
+  pass.dependOn(readinessTopic(kind, keyOf(previewOf)));
+  return (await pass.client.get({ apiVersion, kind, ...previewOf })) ? undefined : keyOf(previewOf);
 }
 
 function intervalMs(baseline: Baseline, plan: BaselinePlan | undefined): number | undefined {

@@ -8,6 +8,8 @@ export interface BaselinePlan extends Plan {
   memo?: Reading;
   placed: Placed[];
   warnings: string[];
+  /** The Baseline that `previewOf` names, if there is none such. */
+  missingOriginal?: string;
 }
 
 const maxWarnings = 200;
@@ -17,7 +19,7 @@ const maxWarningLength = 1000;
 export function statusOf({ status }: Baseline, report: Report<BaselinePlan>): KindStatus {
   const { plan } = report;
   const { source, resolvedServices, renderWarnings } = plan ? fieldsOf(plan) : (status ?? {});
-  const conditions = [...stageConditions(report), ...(plan ? sharing(plan.placed) : [])];
+  const conditions = [...stageConditions(report), ...(plan ? sharing(plan) : [])];
   return { source, resolvedServices, renderWarnings, conditions };
 }
 
@@ -65,8 +67,12 @@ function stageConditions({ plan, failure, resolving }: Report<BaselinePlan>): Ne
   ];
 }
 
-function sharing(placed: readonly Placed[]): NewCondition[] {
+function sharing({ placed, missingOriginal }: BaselinePlan): NewCondition[] {
   const condition = conditionOf("SharedServices");
+  if (missingOriginal) {
+    const message = `spec.previewOf names the Baseline ${missingOriginal}, which does not exist: create it, or mend the name`;
+    return [condition("False", "OriginalMissing", message)];
+  }
   const missing = placed.flatMap(({ missing }) => missing ?? []);
   if (missing.length > 0) return [condition("False", "ServiceMissing", missing.join("; "))];
   const elsewhere = placed.filter(({ placement }) => placement !== "run").map(({ service }) => service.name);

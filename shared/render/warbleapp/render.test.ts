@@ -105,5 +105,6 @@ it.each([
   [{ ingress: { enabled: true } }, "spec.ingress: host is required when enabled is true"],
   [{ mlServing: { enabled: true } }, "spec.mlServing: modelUri is required when enabled is true"],
   [{ scaling: { minReplicas: 3, maxReplicas: 2 } }, "spec.scaling: minReplicas must not exceed maxReplicas"],
+  [{ configPath: "/www", config: {} }, "spec: configPath has nothing to hold: add files to config, or remove it"],
   [{ readinessProbe: {} }, "spec.readinessProbe: set exactly one of exec, httpGet, tcpSocket, grpc"],
 ])("refuses %j", (spec, fault) => expect(schemaFaults(warbleAppResource, manifest(spec))).toEqual([fault]));
