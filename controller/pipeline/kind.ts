@@ -5,7 +5,6 @@ import type { ResourceDefinition } from "#shared/api/resource.ts";
 import { Failure } from "#shared/failure.ts";
 import type { JsonObject } from "#shared/json.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
-import type { KubeObject } from "#shared/kube/object.ts";
 import type { Pull } from "#shared/policy/kinds/kind.ts";
 import type { Bind, Plan, SyncPolicy, Target } from "../sync/plan.ts";
 import type { Checked, ModuleReport } from "../sync/report.ts";
