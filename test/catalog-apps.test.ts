@@ -74,6 +74,8 @@ it.concurrent("never makes a generated secret again", async ({ expect }) => {
   const { password } = (await secretsIn(db))!;
   expect(password).toMatch(/^[A-Za-z0-9]{32}$/);
   const restored = () => eventually(async () => (await secretsIn(db))?.password ?? false);
+  const podTemplate = async () => (await db.object("Deployment", "postgres")).spec.template;
+  const before = await podTemplate();
 
   await db.ready(
     await db.commit(edited("postgres/manifest.yaml", "  - key: password", "  - key: password\n  - key: token")),
@@ -97,6 +99,7 @@ it.concurrent("never makes a generated secret again", async ({ expect }) => {
   await db.refresh();
   await db.remove("Secret", "db-secrets");
   expect(await restored()).toBe(password);
+  expect(await podTemplate()).toEqual(before);
   expect(JSON.stringify([await db.read(), await db.events()]) + (await cluster.logs("controller"))).not.toContain(
     password,
   );

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, rmSync, watch } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { namespaceKind, secretKind } from "#shared/kube/kinds.ts";
+import { namespaceKind, secretKind, serviceKind } from "#shared/kube/kinds.ts";
 import { withInstance } from "../cli/catalog/instance.ts";
 import { app, deadHost } from "./support/admission.ts";
 import { instanceFolder, secretsOf, uniqueName } from "./support/catalog.ts";
@@ -58,6 +58,7 @@ it.concurrent("deploys after its dependency, shows drift, prunes, and reruns onl
     status: 1,
     stdout: having(`- prune Ingress ${web}/pantry`),
   });
+  home.edit("home/secrets.yaml", home.yaml("secrets.yaml").apps[web].loginPassword, "not-the-jobs");
   await home.deploy([web]);
   expect(await get("Ingress", web, "pantry")).toBeUndefined();
   expect([await jobUid(), (await secretsOf(web))!["store.password"]]).toEqual([firstJob, password]);
@@ -69,6 +70,8 @@ it.concurrent("deploys after its dependency, shows drift, prunes, and reruns onl
   expect((await secretsOf(web))!["store.password"]).toBe("rotated");
   expect(await jobUid()).not.toBe(firstJob);
   expect(await home.diff()).toEqual([]);
+  rmSync(join(home.root, "home/secrets.yaml"));
+  expect(await home.status(web)).toMatchObject({ state: "DEPLOYED", drift: [] });
   await expect(home.delete(db)).rejects.toThrow(`is needed by ${web}`);
 });
 
@@ -78,6 +81,8 @@ it.concurrent("keeps the password through an update, a rollback, a deleted Secre
   const { home, db, password } = await withDatabase();
   const deploy = (more = {}) => home.deploy([], { wait: false, ...more });
   const loseSecret = () => client.delete({ ...secretKind, namespace: db, name: `${db}-secrets` });
+  const podTemplate = async () => (await get("Deployment", db, "postgres")).spec.template;
+  const before = await podTemplate();
   const loseFile = () => rmSync(join(home.root, "home/secrets.yaml"));
   for (const [from, to] of [
     ["5432", "5433"],
@@ -95,6 +100,7 @@ it.concurrent("keeps the password through an update, a rollback, a deleted Secre
   await home.add(db);
   expect(await deploy()).toContain("the cluster's values stand");
   expect([await secretsOf(db), home.yaml("secrets.yaml").apps[db]]).toEqual([{ password }, { password }]);
+  expect(await podTemplate()).toEqual(before);
 
   loseFile();
   await loseSecret();
@@ -102,6 +108,100 @@ it.concurrent("keeps the password through an update, a rollback, a deleted Secre
   expect(await secretsOf(db)).toBeUndefined();
   await deploy({ newSecrets: true });
   expect((await secretsOf(db))!.password).not.toBe(password);
+});
+
+it.concurrent("tells one lost key from one that an update added, by either record", async ({ expect }) => {
+  const { home, db, password } = await withDatabase({ deployed: false });
+  const deploy = (more = {}) => home.deploy([], { wait: false, ...more });
+  const loseSecret = () => client.delete({ ...secretKind, namespace: db, name: `${db}-secrets` });
+  const backup = home.read("home/secrets.yaml");
+  await deploy();
+  // A backup from before the first deploy is as good as a later one.
+  home.write("home/secrets.yaml", backup);
+  await loseSecret();
+  expect(await deploy()).not.toContain("is gone");
+
+  home.edit("catalog/postgres/manifest.yaml", "  - key: password", "  - key: password\n  - key: token");
+  await home.update(db);
+  expect(await deploy()).not.toContain("is gone");
+  const { token } = (await secretsOf(db))!;
+
+  home.edit("home/secrets.yaml", token!, "");
+  await client.patch(refTo("Secret", db, `${db}-secrets`), { data: { token: null } });
+  const lost = `every copy of token of ${db} is gone`;
+  const held = `${lost}, while PersistentVolumeClaim ${db}/postgres-data remains`;
+  const inGit = `home/apps/${db}/.deployed.yaml`;
+  const listed = home.read(inGit);
+  rmSync(join(home.root, inGit));
+  await expect(deploy()).rejects.toThrow(held);
+  home.write(inGit, listed);
+  await cluster.kubectl(["delete", "secrets", "-n", db, "-l", "holdfast.dev/record"]);
+  await expect(deploy()).rejects.toThrow(held);
+  expect(await home.status(db)).toMatchObject({ state: "BROKEN", message: having(held) });
+
+  expect(await deploy({ newSecrets: true })).toContain(`${lost}, so the app gets a new value`);
+  expect(await secretsOf(db)).toEqual({ password, token: expect.not.stringContaining(token!) });
+});
+
+it.concurrent("minds data on an inline volume, and deploys and deletes a template's own Namespace", async ({
+  expect,
+}) => {
+  const [home, db] = [instanceFolder(), uniqueName("db")];
+  const labels = { tier: "storage" };
+  home.write(
+    "catalog/postgres/namespace.yaml",
+    JSON.stringify({ ...namespaceKind, metadata: { name: "postgres", labels } }),
+  );
+  home.edit("catalog/postgres/kustomization.yaml", "pvc.yaml", "namespace.yaml");
+  const claim = "persistentVolumeClaim:\n            claimName: postgres-data";
+  home.edit("catalog/postgres/deployment.yaml", claim, "nfs: {server: nas.test, path: /db}");
+  await home.add("postgres", db);
+  await home.deploy();
+  expect((await namespaceOf(db)).metadata.labels).toMatchObject(labels);
+  expect(await home.diff()).toEqual([]);
+
+  const volume = `the nfs volume data of Deployment ${db}/postgres`;
+  const { password } = (await secretsOf(db))!;
+  const inGit = `home/apps/${db}/.deployed.yaml`;
+  const listed = home.read(inGit);
+  expect(await home.delete(db)).toContain(`data stays behind in ${volume}`);
+  expect([await namespaceOf(db), home.yaml("secrets.yaml").retained[db]]).toEqual([undefined, { password }]);
+
+  // As in a fresh clone, beside a new cluster and the old file server.
+  rmSync(join(home.root, "home/secrets.yaml"));
+  await home.add("postgres", db);
+  home.write(inGit, listed);
+  await expect(home.deploy()).rejects.toThrow(`is gone, while ${volume} remains`);
+});
+
+it.concurrent("says which flag releases a large prune, and one that blocks its successor", async ({ expect }) => {
+  const { home, db } = await withDatabase({ deployed: false });
+  const deploy = (more = {}) => home.deploy([], { wait: false, ...more });
+  const setExtras = (items: object[]) =>
+    home.write(`home/apps/${db}/extras.yaml`, JSON.stringify({ apiVersion: "v1", kind: "List", items }));
+  home.edit(`home/apps/${db}/kustomization.yaml`, "resources:", "resources:\n  - extras.yaml");
+  const service = (name: string, nodePort?: number) => ({
+    ...serviceKind,
+    metadata: { name },
+    spec: { type: "NodePort", ports: [{ port: 80, nodePort }] },
+  });
+  setExtras([service("old"), ...Array.from({ length: 8 }, (_, i) => configMap(`extra-${i}`, {}))]);
+  await deploy();
+
+  setExtras([service("old")]);
+  await expect(deploy()).rejects.toThrow(/would prune 8 objects .*: pass --allow-mass-prune$/);
+  expect(await get("ConfigMap", db, "extra-0")).toBeDefined();
+  await deploy({ allowMassPrune: true });
+  expect(await get("ConfigMap", db, "extra-0")).toBeUndefined();
+
+  const { nodePort } = (await get("Service", db, "old")).spec.ports[0];
+  setExtras([service("new", nodePort)]);
+  await expect(deploy()).rejects.toThrow(/already allocated.*stands in the way, pass --prune-first$/);
+  await deploy({ pruneFirst: true });
+  expect([await get("Service", db, "old"), (await get("Service", db, "new")).spec.ports[0].nodePort]).toEqual([
+    undefined,
+    nodePort,
+  ]);
 });
 
 it.concurrent("asks before it deletes, and drops the secrets with the data", async ({ expect }) => {
@@ -152,7 +252,12 @@ it.concurrent("does not wait on a stuck namespace, names what holds it, and remo
   await client.create(configMap("anchor", {}, { namespace: db, finalizers: ["example.com/hold"] }));
   const held = `ConfigMap ${db}/anchor has the finalizer example.com/hold`;
   expect(await home.delete(db, { timeout: 100 })).toContain(held);
+  const since = Date.parse((await namespaceOf(db)).metadata.deletionTimestamp);
+  expect(await home.status(db, since)).toMatchObject({ state: "DELETING" });
+  expect(await home.status(db, since + 61_000)).toMatchObject({ state: "STUCK_TERMINATING", message: having(held) });
   await home.add("postgres", db);
+  await expect(home.deploy([], { dryRun: true })).rejects.toThrow(held);
+  expect(await home.deploy([], { dryRun: true, forceFinalizers: true })).toContain("would remove its finalizers");
   const stuck = await home.holdfast("deploy --namespace-wait 100ms");
   expect(stuck).toMatchObject({ status: 1, stderr: having(held) });
   expect(stuck.stderr.match(/try \d of 3/g)).toHaveLength(3);
@@ -160,6 +265,12 @@ it.concurrent("does not wait on a stuck namespace, names what holds it, and remo
 
   await eventually(() => home.deploy([], { forceFinalizers: true, namespaceWait: 1000, wait: false }));
   expect([await get("ConfigMap", db, "anchor"), await secretsOf(db)]).toEqual([undefined, { password }]);
+
+  await client.create(configMap("anchor", {}, { namespace: db, finalizers: ["example.com/hold"] }));
+  expect(await home.delete(db, { timeout: 100, forceFinalizers: true })).toContain(
+    `removed the finalizer example.com/hold from ConfigMap ${db}/anchor`,
+  );
+  await expect.poll(() => namespaceOf(db)).toBeUndefined();
 });
 
 it.concurrent("never gets past protection", async ({ expect }) => {

@@ -5,7 +5,8 @@ import { dig, isRecord, type JsonObject, sameJson } from "#shared/json.ts";
 import { merge } from "#shared/release/merge.ts";
 import { invalid } from "#shared/render/limits.ts";
 import { toYaml } from "#shared/yaml/write.ts";
-import { configFile, type Instance, unlessBroken } from "./instance.ts";
+import { configFile, type Instance } from "./instance.ts";
+import { unlessBroken } from "./tolerate.ts";
 
 /** What an app's files were last compiled with. It tells a hand edit from a value that is merely out of date. */
 export interface LastCompiled {

@@ -2,8 +2,8 @@ import type { Files } from "#shared/catalog/package.ts";
 import { invalid } from "#shared/render/limits.ts";
 import { parseYaml } from "#shared/yaml/parse.ts";
 import type { Draft } from "./draft.ts";
-import { unlessBroken } from "./instance.ts";
 import { mergeFile, type Preference } from "./merge.ts";
+import { unlessBroken } from "./tolerate.ts";
 
 export interface MergeOptions {
   prefer?: Preference;

@@ -49,16 +49,22 @@ export class AppSecrets {
   }
 
   /** From now on the value is never made again. */
-  confirm(key: string, value?: string): void {
-    if (value) this.#set(key, value);
+  confirm(key: string): void {
     this.#remove("made", key);
   }
 
-  /** Takes over the cluster's values where the file has none, or only one that was never deployed. */
-  recover(defaults: readonly SecretDefault[], live: SecretValues): void {
-    for (const [key, value] of Object.entries(madeOnce(defaults, live))) {
-      if (!this.#stored()[key] || this.#isOpen(key)) this.confirm(key, value);
+  /**
+   * Takes over the cluster's values where the file has none, or only one that was never deployed. Returns the keys
+   * whose value has changed.
+   */
+  recover(defaults: readonly SecretDefault[], live: SecretValues): string[] {
+    const stored = this.#stored();
+    const taken = Object.entries(madeOnce(defaults, live)).filter(([key]) => !stored[key] || this.#isOpen(key));
+    for (const [key, value] of taken) {
+      this.#set(key, value);
+      this.confirm(key);
     }
+    return taken.filter(([key, value]) => value !== stored[key]).map(([key]) => key);
   }
 
   remove({ keepCopy }: { keepCopy: boolean }): void {

@@ -17,7 +17,8 @@ import { invalid } from "#shared/render/limits.ts";
 import { type ConfigChange, readLastCompiled, settleConfig } from "./app-config.ts";
 import { AppFiles, type MergeOptions } from "./app-files.ts";
 import { AppSecrets } from "./app-secrets.ts";
-import { type Instance, unlessBroken } from "./instance.ts";
+import { type Instance } from "./instance.ts";
+import { unlessBroken } from "./tolerate.ts";
 import { YamlFile } from "./yaml-file.ts";
 
 /** What a command changes about one app. */
@@ -117,7 +118,10 @@ export class Compiler {
       const { reference } = requirement;
       const chosen =
         dig(change.requires, reference) ?? earlier.find((each) => each.reference === reference)?.installedAs;
-      return [reference, (chosen as string | undefined) ?? this.#choose(name, requirement)] as const;
+      return [
+        reference,
+        (chosen as string | undefined) ?? this.#choose(name, { ...requirement, installedAs: undefined }),
+      ] as const;
     });
     const stamp = (original: string) => stamped(original, `${folder.path}/${manifestFile}`, template, new Map(choices));
     const only = (original: string | undefined): Files => new Map(original ? [[manifestFile, stamp(original)]] : []);
@@ -129,31 +133,29 @@ export class Compiler {
     );
   }
 
-  /** The app that bears the name of the type, or else the only one of that type. */
-  #choose(name: string, { name: type, reference }: Requirement): string {
-    const candidates = this.#instance
-      .appNames()
-      .filter((other) => other !== name && unlessBroken(() => typeOf(this.#instance.manifestOf(other))) === type);
-    const [only, second] = candidates.includes(type) ? [type] : candidates;
+  #choose(name: string, requirement: Requirement): string {
+    const candidates = this.#instance.candidatesFor(name, requirement);
+    const [only, second] = candidates;
     if (only && !second) return only;
-    const cure = only ? `choose among ${candidates.join(", ")} with --requires ${reference}=APP` : "add one first";
-    throw invalid(`${name} needs a ${type}: ${cure}`, "DependencyNotFound");
+    const choice = `choose among ${candidates.join(", ")} with --requires ${requirement.reference}=APP`;
+    throw invalid(`${name} needs a ${requirement.name}: ${only ? choice : "add one first"}`, "DependencyNotFound");
   }
 
   async #provider(name: string, requirement: Requirement, chain: readonly string[]): Promise<CompiledApp> {
-    const chosen = requirement.installedAs ?? this.#choose(name, requirement);
+    const chosen = this.#choose(name, requirement);
     if (!this.#instance.appNames().includes(chosen)) {
       throw invalid(`${name} needs ${chosen}, which is not in this instance: add it first`, "DependencyNotFound");
     }
     const provider = await this.compile(chosen, chain);
-    const type = typeOf(provider.manifest);
+    const type = this.#instance.typeOf(chosen);
     if (type === requirement.name) return provider;
     throw invalid(`${name} needs a ${requirement.name}, and ${chosen} is a ${type}`, "InvalidDependency");
   }
 }
 
-function typeOf(manifest: Manifest): string | undefined {
-  return manifest.is ?? manifest.name;
+/** The apps and all that they need, each after its own dependencies. */
+export function withProviders(apps: readonly CompiledApp[]): CompiledApp[] {
+  return [...new Set(apps.flatMap((app) => [...withProviders([...app.providers.values()]), app]))];
 }
 
 function stamped(

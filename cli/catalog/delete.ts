@@ -1,20 +1,24 @@
-import { claimKind } from "#shared/catalog/claims.ts";
+import { claimKind, inlineVolumes } from "#shared/catalog/data.ts";
 import { isGenerated } from "#shared/catalog/secrets.ts";
 import { Failure, messageOf, Refusal } from "#shared/failure.ts";
 import { dig } from "#shared/json.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import { ignoring, isApiError } from "#shared/kube/errors.ts";
+import { podKind } from "#shared/kube/kinds.ts";
 import { type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
 import { invalid } from "#shared/render/limits.ts";
+import { listSome } from "#shared/text.ts";
 import { confirm } from "../confirm.ts";
 import { AppFiles } from "./app-files.ts";
 import { AppSecrets } from "./app-secrets.ts";
-import { liveSecrets } from "./checks.ts";
-import type { Invocation } from "./edits.ts";
+import { Compiler } from "./compiler.ts";
+import { deployedKeys, liveSecrets } from "./deployed-secrets.ts";
 import { Engine } from "./engine.ts";
-import { checkAppName, type Instance, secretsFile, unlessBroken, withInstance } from "./instance.ts";
+import { checkAppName, type Instance, secretsFile, withInstance } from "./instance.ts";
+import type { Invocation } from "./invocation.ts";
 import { withLock } from "./lock.ts";
 import { endsWithin, isOurs, readNamespace, refuseIfProtected, removeFinalizers, whatHolds } from "./namespace.ts";
+import { ignoreBroken, unlessBroken } from "./tolerate.ts";
 
 export interface DeleteFlags {
   yes?: boolean;
@@ -66,7 +70,7 @@ export async function deleteApp(
 
 /** Whether the instance still has any of it. */
 function checkDeletable(instance: Instance, name: string): boolean {
-  const dependents = instance.dependentsOf(name);
+  const dependents = instance.dependentsOf(name, { undecided: true });
   if (dependents.length > 0) throw invalid(`${name} is needed by ${dependents.join(", ")}: delete that first`, "InUse");
   const isAdded = instance.files.list(`apps/${name}`).length > 0 || instance.config.get("apps", name) !== undefined;
   if (isAdded || instance.wasDeleted(name) || new AppSecrets(instance.secrets, name).isRetained) return isAdded;
@@ -109,6 +113,7 @@ async function clear(
 ): Promise<boolean> {
   const { name, uid, deletionTimestamp } = namespace.metadata;
   await rescueSecrets(call, client, name);
+  const isAllInClaims = await keepsDataInClaims(call, client, name);
   // The engine goes first, for what the app has outside its namespace.
   const kept = await (await Engine.open(client, name, namespace, call)).remove();
   if (!isOurs(namespace)) {
@@ -122,13 +127,29 @@ async function clear(
     isGone = await endsWithin(client, name, flags.timeout);
   }
   if (!isGone) call.warn(`the namespace ${name} is still terminating: ${await whatHolds(client, name)}`);
-  const volumes = await client.list(volumeKind).catch(ignoring(403));
-  const isRetained = (volume: KubeObject) =>
-    dig(volume, "spec", "claimRef", "namespace") === name &&
-    dig(volume, "spec", "persistentVolumeReclaimPolicy") !== "Delete";
-  for (const volume of volumes?.filter(isRetained) ?? [])
-    call.warn(`${nameOf(refOf(volume))} is retained, with its data`);
-  return isGone && volumes !== undefined && !volumes.some(isRetained);
+  return (await leavesNoVolume(call, client, name)) && isGone && isAllInClaims;
+}
+
+/** The pods are asked as well, since an operator's are in no file. An app that does not compile gives no such assurance. */
+async function keepsDataInClaims(call: Invocation, client: KubeClient, name: string): Promise<boolean> {
+  const app = await withInstance(call.instance, (instance) =>
+    new Compiler(instance, call.signal).compile(name).catch(ignoreBroken),
+  );
+  const pods = await client.list(podKind, { namespace: name }).catch(ignoring(403));
+  const declared = inlineVolumes(app?.objects ?? []);
+  const volumes = declared.length > 0 ? declared : inlineVolumes(pods ?? []);
+  if (volumes.length > 0) call.warn(`data stays behind in ${listSome(volumes)}`);
+  return Boolean(app && pods) && volumes.length === 0;
+}
+
+async function leavesNoVolume(call: Invocation, client: KubeClient, name: string): Promise<boolean> {
+  const retained = (await client.list(volumeKind).catch(ignoring(403)))?.filter(
+    (volume) =>
+      dig(volume, "spec", "claimRef", "namespace") === name &&
+      dig(volume, "spec", "persistentVolumeReclaimPolicy") !== "Delete",
+  );
+  for (const volume of retained ?? []) call.warn(`${nameOf(refOf(volume))} is retained, with its data`);
+  return retained?.length === 0;
 }
 
 /** A fresh clone has no secrets.yaml, so the Secret that is about to go may be the only copy. */
@@ -147,7 +168,8 @@ function forget(instance: Instance, name: string, isErased: boolean): boolean {
   const manifest = unlessBroken(() => instance.manifestOf(name));
   const secrets = new AppSecrets(instance.secrets, name);
   const generated = manifest?.defaultSecrets.filter(isGenerated) ?? [];
-  const wasNeverDeployed = generated.length > 0 && secrets.undeployed(generated).length === generated.length;
+  const areAllNew = generated.length > 0 && secrets.undeployed(generated).length === generated.length;
+  const wasNeverDeployed = areAllNew && !deployedKeys(instance, name);
   // An app with a dependency may have data there, as in a database.
   secrets.remove({ keepCopy: !wasNeverDeployed && !(isErased && manifest?.requires.length === 0) });
   instance.config.delete(["apps", name]);

@@ -2,13 +2,14 @@ import type { ObjectChange } from "#shared/api/deployable.ts";
 import { messageOf } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import { describeChanges } from "../changes.ts";
-import { checkDependencies, compileFor } from "./checks.ts";
-import { type CompiledApp, Compiler } from "./compiler.ts";
-import type { Invocation } from "./edits.ts";
+import { type CompiledApp, Compiler, withProviders } from "./compiler.ts";
 import { Engine, type SyncFlags } from "./engine.ts";
 import { withInstance } from "./instance.ts";
+import type { Invocation } from "./invocation.ts";
 import { withLock } from "./lock.ts";
-import { ensureNamespace, outwaitTermination, readNamespace } from "./namespace.ts";
+import { ensureNamespace, outwaitTermination, type Patience, readNamespace, rehearseTermination } from "./namespace.ts";
+import { checkDependencies } from "./readiness.ts";
+import { compileFor } from "./recovery.ts";
 
 export interface DeployFlags extends SyncFlags {
   dryRun?: boolean;
@@ -19,42 +20,37 @@ export interface DeployFlags extends SyncFlags {
 
 /** Deploys the apps, or all of them, each after those of them that it needs. */
 export async function deploy(call: Invocation, client: KubeClient, names: string[], flags: DeployFlags): Promise<void> {
-  const apps = await inDependencyOrder(call, names);
-  for (const [index, app] of apps.entries()) {
-    if (!flags.dryRun) await withLock(call.instance, `app-${app.name}`, () => deployOne(call, client, app, flags));
-    else await rehearse(call, client, app, apps.slice(0, index), flags);
+  const ordered = await inDependencyOrder(call, names);
+  for (const [index, name] of ordered.entries()) {
+    if (flags.dryRun) await rehearse(call, client, name, ordered.slice(0, index), flags);
+    else await withLock(call.instance, `app-${name}`, () => deployOne(call, client, name, flags));
   }
 }
 
 /** What a deploy would change in the cluster. No file changes. */
 export async function diff(call: Invocation, client: KubeClient, names: string[]): Promise<ObjectChange[]> {
   const changes: ObjectChange[] = [];
-  for (const { name } of await inDependencyOrder(call, names))
-    changes.push(...(await preview(call, client, name, true)));
+  for (const name of await inDependencyOrder(call, names)) {
+    const app = await withInstance(call.instance, (instance) => compileFor(client, instance, name, { call }));
+    changes.push(...(await preview(call, client, app)));
+  }
   return changes;
 }
 
-function inDependencyOrder(call: Invocation, names: string[]): Promise<CompiledApp[]> {
+function inDependencyOrder(call: Invocation, names: string[]): Promise<string[]> {
   return withInstance(call.instance, async (instance) => {
     const wanted = names.length > 0 ? names : instance.appNames();
     const compiler = new Compiler(instance, call.signal);
-    const ordered = new Set<CompiledApp>();
-    const visit = (app: CompiledApp): void => {
-      for (const provider of app.providers.values()) visit(provider);
-      if (wanted.includes(app.name)) ordered.add(app);
-    };
-    for (const name of wanted) visit(await compiler.compile(name));
-    return [...ordered];
+    const apps: CompiledApp[] = [];
+    for (const name of wanted) apps.push(await compiler.compile(name));
+    return withProviders(apps)
+      .map(({ name }) => name)
+      .filter((name) => wanted.includes(name));
   });
 }
 
-async function deployOne(
-  call: Invocation,
-  client: KubeClient,
-  { name }: CompiledApp,
-  flags: DeployFlags,
-): Promise<void> {
-  await outwaitTermination(client, name, { ...flags, waitMs: flags.namespaceWait, warn: call.warn });
+async function deployOne(call: Invocation, client: KubeClient, name: string, flags: DeployFlags): Promise<void> {
+  await outwaitTermination(client, name, patienceOf(call, flags));
   // The secrets are on disk before the cluster gets them.
   const app = await withInstance(call.instance, async (instance) => {
     const compiled = await compileFor(client, instance, name, { call, ...flags });
@@ -77,27 +73,28 @@ async function deployOne(
   await log("deployed");
 }
 
+/** The apps in `earlier` would have been deployed by now. */
 async function rehearse(
   call: Invocation,
   client: KubeClient,
-  app: CompiledApp,
-  earlier: CompiledApp[],
+  name: string,
+  earlier: string[],
   flags: DeployFlags,
 ): Promise<void> {
-  const providers = new Map([...app.providers].filter(([, provider]) => !earlier.includes(provider)));
+  await rehearseTermination(client, name, patienceOf(call, flags));
+  const app = await withInstance(call.instance, (instance) => compileFor(client, instance, name, { call, ...flags }));
+  const providers = new Map([...app.providers].filter(([, provider]) => !earlier.includes(provider.name)));
   await checkDependencies(client, { ...app, providers });
-  const changes = await preview(call, client, app.name, flags.newSecrets);
+  const changes = await preview(call, client, app);
   describeChanges(changes).forEach(call.say);
-  call.say(`${app.name}: ${changes.length > 0 ? "nothing was applied" : "nothing would change"} (dry run)`);
+  call.say(`${name}: ${changes.length > 0 ? "nothing was applied" : "nothing would change"} (dry run)`);
 }
 
-async function preview(
-  call: Invocation,
-  client: KubeClient,
-  name: string,
-  newSecrets?: boolean,
-): Promise<ObjectChange[]> {
-  const app = await withInstance(call.instance, (instance) => compileFor(client, instance, name, { call, newSecrets }));
-  const engine = await Engine.open(client, name, await readNamespace(client, name), call);
+async function preview(call: Invocation, client: KubeClient, app: CompiledApp): Promise<ObjectChange[]> {
+  const engine = await Engine.open(client, app.name, await readNamespace(client, app.name), call);
   return engine.preview(app);
+}
+
+function patienceOf({ warn }: Invocation, { namespaceWait, forceFinalizers }: DeployFlags): Patience {
+  return { waitMs: namespaceWait, forceFinalizers, warn };
 }

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { decodeText } from "#shared/yaml/text.ts";
 import { commit, digestOf, readBytes } from "./journal.ts";
-import { tolerating } from "./lock.ts";
+import { tolerating } from "./tolerate.ts";
 
 export interface FileChange {
   path: string;

@@ -1,18 +1,25 @@
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, describe, expect, it } from "vitest";
+import { PassThrough } from "node:stream";
+import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
+import { Command } from "commander";
+import { afterAll, afterEach, describe, expect, it, vi } from "vitest";
 import { parse } from "yaml";
+import { messageOf } from "#shared/failure.ts";
 import { inProject } from "../../hack/paths.ts";
 import { run } from "../../hack/run.ts";
+import { addCatalog } from "../commands/catalog.ts";
 import { AppSecrets } from "./app-secrets.ts";
 import { assignmentFlag } from "./assignments.ts";
+import { deleteApp } from "./delete.ts";
 import { add, configure, eject, init, update } from "./edits.ts";
 import { withInstance } from "./instance.ts";
 import { digestOf } from "./journal.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "holdfast-test-"));
 afterAll(() => rmSync(scratch, { recursive: true }));
+afterEach(() => vi.restoreAllMocks());
 
 const set = (...words: string[]) => ({ set: words.flatMap((word) => assignmentFlag(word)) });
 
@@ -68,6 +75,8 @@ async function stocked() {
   for (const app of ["main-db", "pantry"]) home.edit(`home/apps/${app}/manifest.yaml`, await prepared, home.root);
   return home;
 }
+
+type Home = Awaited<ReturnType<typeof stocked>>;
 
 describe("add", () => {
   it("lays the instance out, with secrets that only their owner and never git can see", async () => {
@@ -137,7 +146,6 @@ describe("add", () => {
     expect(home.config()["main-db"].storage).toBe("9Gi");
   });
 
-  type Home = Awaited<ReturnType<typeof stocked>>;
   it.each<[string, (home: Home) => void, (home: Home) => Promise<void>, string]>([
     [
       "an unknown name",
@@ -146,6 +154,7 @@ describe("add", () => {
       "app nope not found in the catalog, which has pantry, postgres",
     ],
     ["a name that is a path", () => {}, (h) => add(h.call, "postgres", { name: "../x" }), "cannot name an app"],
+    ["a path for an app", () => {}, (h) => update(h.call, "pantry/", {}), "cannot name an app"],
     ["an app that is not added", () => {}, (h) => update(h.call, "nope", {}), "app nope not found in instance"],
     ["a name in use", () => {}, (h) => add(h.call, "postgres", { name: "pantry" }), "pantry was made from pantry"],
     [
@@ -291,6 +300,62 @@ describe("update", () => {
     expect(Object.keys(before)).not.toContain("apps/pantry/.package");
     await configure(home.call, "pantry", set("replicas=5"));
     expect(home.read("home/apps/pantry/deployment.yaml")).toContain("replicas: 1");
+  });
+});
+
+describe("delete", () => {
+  const remove = (home: Home, name: string, yes = true) => deleteApp(home.call, undefined, name, { yes, timeout: 0 });
+
+  it.each([
+    ["names it", "installedAs: main-db", []],
+    ["has no other choice", "", []],
+    ["has not chosen yet", "", ["spare"]],
+  ])("refuses while an app that needs it %s", async (_, choice, others) => {
+    const home = await stocked();
+    for (const name of others) await add(home.call, "postgres", { name });
+    home.edit("home/apps/pantry/manifest.yaml", "installedAs: main-db", choice);
+    await expect(remove(home, "main-db")).rejects.toThrow("main-db is needed by pantry");
+  });
+
+  it.each([
+    ["y\n", true],
+    [" YES \n", true],
+    ["\n", false],
+    ["yes, but\n", false],
+    ["", false],
+  ])("asks on a terminal, and on %j goes on: %s", async (answer, goesOn) => {
+    const home = await stocked();
+    const stdin = Object.assign(new PassThrough().end(answer), { isTTY: true });
+    vi.spyOn(process, "stdin", "get").mockReturnValue(stdin as never);
+    const shown = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+    const outcome = await remove(home, "pantry", false).catch(messageOf);
+    expect(shown.mock.calls.join()).toContain("Delete pantry? [y/N]");
+    expect([outcome, "pantry" in home.config()]).toEqual(goesOn ? [undefined, false] : ["nothing was changed", true]);
+  });
+
+  it("removes the app with no kubeconfig, and keeps the secrets that may be in use", async () => {
+    const home = await stocked();
+    const { pantry } = home.secrets();
+    home.write("home/apps/pantry/.deployed.yaml", "secrets: [dbPassword]");
+    // As the library does when it finds none. This machine may have one, which no test should use.
+    vi.spyOn(KubeConfig.prototype, "loadFromDefault").mockImplementation(function (this: KubeConfig) {
+      this.loadFromClusterAndUser(
+        { name: "none", server: "https://none.invalid", skipTLSVerify: false },
+        { name: "none" },
+      );
+    });
+    const warned = vi.spyOn(console, "error").mockReturnValue();
+    vi.spyOn(console, "log").mockReturnValue();
+    const program = new Command();
+    addCatalog(program);
+    await program.parseAsync(["catalog", "delete", "pantry", "--yes", "--instance", home.call.instance], {
+      from: "user",
+    });
+    expect(warned).toHaveBeenCalledWith(expect.stringContaining("may still be in the cluster (no kubeconfig"));
+    expect([Object.keys(home.config()), parse(home.read("home/secrets.yaml")).retained]).toEqual([
+      ["main-db"],
+      { pantry },
+    ]);
   });
 });
 

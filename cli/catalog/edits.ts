@@ -9,19 +9,13 @@ import { lastCompiledFile } from "./app-config.ts";
 import { AppFiles, packageFolder } from "./app-files.ts";
 import { type Change, type CompiledApp, Compiler } from "./compiler.ts";
 import { readTemplate } from "./directory.ts";
-import { checkAppName, type Instance, openInstance, unlessBroken, withInstance } from "./instance.ts";
+import { checkAppName, type Instance, openInstance, withInstance } from "./instance.ts";
+import type { Invocation } from "./invocation.ts";
 import type { Preference } from "./merge.ts";
+import { unlessBroken } from "./tolerate.ts";
 import { YamlFile } from "./yaml-file.ts";
 
 // The commands that change an instance folder and never reach a cluster.
-
-export interface Invocation {
-  instance: string;
-  directory?: string;
-  signal: AbortSignal;
-  say: (line: string) => void;
-  warn: (message: string) => void;
-}
 
 interface TemplateFlags {
   requires?: Record<string, string>;

@@ -12,6 +12,7 @@ import { Journal } from "../../controller/sync/journal.ts";
 import type { Plan, SyncPolicy } from "../../controller/sync/plan.ts";
 import { previewRender } from "../../controller/sync/preview.ts";
 import { remove } from "../../controller/sync/prune.ts";
+import type { SyncReport } from "../../controller/sync/report.ts";
 import { SecretRecordStore } from "../../controller/sync/secret-records.ts";
 import { Session, type SessionOptions, SyncMemory } from "../../controller/sync/session.ts";
 import { isHook } from "../../controller/sync/steps.ts";
@@ -19,7 +20,8 @@ import { sync } from "../../controller/sync/sync.ts";
 import { hashIntent } from "../../controller/sync/write.ts";
 import { waitUntil } from "../wait.ts";
 import type { CompiledApp } from "./compiler.ts";
-import type { Invocation } from "./edits.ts";
+import { SecretsRecord } from "./deployed-secrets.ts";
+import type { Invocation } from "./invocation.ts";
 
 export interface SyncFlags {
   timeout: number;
@@ -45,13 +47,15 @@ export class Engine {
   readonly #client: KubeClient;
   readonly #name: string;
   readonly #journal: Journal;
+  readonly #secrets: SecretsRecord;
   readonly #call: Invocation;
   readonly #memory = new SyncMemory();
 
-  private constructor(client: KubeClient, name: string, journal: Journal, call: Invocation) {
+  private constructor(client: KubeClient, name: string, journal: Journal, secrets: SecretsRecord, call: Invocation) {
     this.#client = client;
     this.#name = name;
     this.#journal = journal;
+    this.#secrets = secrets;
     this.#call = call;
   }
 
@@ -62,7 +66,8 @@ export class Engine {
     call: Invocation,
   ): Promise<Engine> {
     const id = { name: ownerOf(name), boundTo: [namespace?.metadata.uid ?? ""] };
-    return new Engine(client, name, await Journal.open(await new SecretRecordStore(client, name).open(id)), call);
+    const journal = await Journal.open(await new SecretRecordStore(client, name).open(id));
+    return new Engine(client, name, journal, await SecretsRecord.open(client, name, namespace), call);
   }
 
   get isDeployed(): boolean {
@@ -106,23 +111,11 @@ export class Engine {
     const asked = [
       { operation: { kind: "Sync", initiatedAt: new Date().toISOString(), pruneFirst: flags.pruneFirst } as const },
     ];
+    await this.#secrets.save(app);
     return waitUntil<string[]>(flags.timeout, async () => {
       const session = this.#session({ bind, policy: { ...policy, allowMassPrune: flags.allowMassPrune } });
-      const {
-        status,
-        progress,
-        unwell,
-        failure = progress?.failure,
-      } = await sync(session, { plan, asked: asked.pop() }).catch(fatal);
-      if (status.pending)
-        throw new Failure(
-          status.pending.reason,
-          status.pending.message.replace(/: see `.*/s, ": pass --allow-mass-prune"),
-        );
-      if (failure && !("passing" in failure && failure.passing)) throw new Failure(failure.reason, failure.message);
-      const waitingFor =
-        progress && !progress.settled ? (progress.waitingFor ?? failure?.message ?? "the sync") : flags.wait && unwell;
-      return waitingFor ? { waiting: `waiting for ${waitingFor}` } : { done: this.#journal.ledger.notices };
+      const waiting = outstanding(await sync(session, { plan, asked: asked.pop() }).catch(fatal), flags);
+      return waiting ? { waiting } : { done: this.#journal.ledger.notices };
     });
   }
 
@@ -130,6 +123,7 @@ export class Engine {
   async remove(): Promise<string[]> {
     const { kept } = await remove(this.#session({ policy }), this.#journal.ledger.inventory, "never");
     await new SecretRecordStore(this.#client, this.#name).remove(ownerOf(this.#name));
+    await SecretsRecord.remove(this.#client, this.#name);
     return kept;
   }
 
@@ -166,11 +160,28 @@ export class Engine {
     return fillSecrets(await this.#placed(app), {
       secret: secretOf(app.name, app.name),
       values: app.secrets,
-      defaults: app.manifest.defaultSecrets,
+      checksumKey: this.#secrets.checksumKey,
       read: (ref) => this.#client.get<Secret>(ref),
       warn: this.#call.warn,
     });
   }
+}
+
+/** What is still to be waited for. Throws what no waiting would mend. */
+function outstanding({ status, progress, unwell, failure }: SyncReport, flags: SyncFlags): string | undefined {
+  const passing = !failure && progress?.failure?.passing ? progress.failure : undefined;
+  const obstacle = status.pending ?? (passing ? undefined : (failure ?? progress?.failure));
+  if (obstacle) throw new Failure(obstacle.reason, withOurFlags(obstacle.message));
+  if (passing) return withOurFlags(passing.message);
+  const awaited = progress && !progress.settled ? (progress.waitingFor ?? "the sync") : flags.wait && unwell;
+  return awaited ? `waiting for ${awaited}` : undefined;
+}
+
+/** The engine's advice names commands that work on a resource, and here there is none. */
+function withOurFlags(message: string): string {
+  return message
+    .replace(/see `holdfast diff .*`holdfast approve [^`]*`/, "pass --allow-mass-prune")
+    .replace(/run `holdfast sync [^`]* --prune-first`/, "pass --prune-first");
 }
 
 function ownerOf(name: string): string {

@@ -1,13 +1,13 @@
 import { chmodSync, existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { dnsLabel } from "#shared/api/fields.ts";
-import { type Manifest, manifestFile, parseManifest } from "#shared/catalog/manifest.ts";
-import { Failure } from "#shared/failure.ts";
+import { type Manifest, manifestFile, parseManifest, type Requirement } from "#shared/catalog/manifest.ts";
 import type { JsonObject } from "#shared/json.ts";
 import { invalid } from "#shared/render/limits.ts";
 import { Draft, type FileChange } from "./draft.ts";
 import { finishCommit } from "./journal.ts";
 import { withLock } from "./lock.ts";
+import { unlessBroken } from "./tolerate.ts";
 import { YamlFile } from "./yaml-file.ts";
 
 export const configFile = "config.yaml";
@@ -78,16 +78,32 @@ export class Instance {
 
   /** The app's own copy, with its dependencies chosen. */
   manifestOf(name: string): Manifest {
+    checkAppName(name);
     const path = `apps/${name}/${manifestFile}`;
     const text = this.files.read(path);
     if (text !== undefined) return parseManifest(text, path);
     throw invalid(`app ${name} not found in instance (run 'holdfast catalog add ${name}' first)`, "AppNotFound");
   }
 
-  /** The apps that name it as a dependency. One whose manifest is broken names none. */
-  dependentsOf(name: string): string[] {
+  /** What `requires` knows an app as. */
+  typeOf(name: string): string {
+    const manifest = this.manifestOf(name);
+    return manifest.is ?? manifest.name ?? name;
+  }
+
+  /** Who may provide a dependency: the app that was chosen, else the one named after the type, else any of that type. */
+  candidatesFor(name: string, { name: type, installedAs }: Requirement): string[] {
+    if (installedAs) return [installedAs];
+    const typed = this.appNames().filter((other) => other !== name && unlessBroken(() => this.typeOf(other)) === type);
+    return typed.includes(type) ? [type] : typed;
+  }
+
+  /** The apps that need it; with `undecided`, also those that have it as one of several candidates. */
+  dependentsOf(name: string, { undecided = false } = {}): string[] {
     return this.appNames().filter((other) =>
-      unlessBroken(() => this.manifestOf(other).requires.some(({ installedAs }) => installedAs === name)),
+      (unlessBroken(() => this.manifestOf(other))?.requires ?? [])
+        .map((requirement) => this.candidatesFor(other, requirement))
+        .some((candidates) => candidates.includes(name) && (undecided || candidates.length === 1)),
     );
   }
 
@@ -116,16 +132,6 @@ export class Instance {
 
   wasDeleted(name: string): boolean {
     return this.files.list("operations").some((file) => file.startsWith(`op_delete_app_${name}_`));
-  }
-}
-
-/** For what only helps when it can be read, such as the base of a merge. */
-export function unlessBroken<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Failure) return undefined;
-    throw error;
   }
 }
 

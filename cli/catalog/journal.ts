@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { Failure } from "#shared/failure.ts";
-import { tolerating } from "./lock.ts";
+import { tolerating } from "./tolerate.ts";
 
 /** One file's part in a change. */
 export interface Write {

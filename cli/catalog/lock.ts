@@ -4,6 +4,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { Failure } from "#shared/failure.ts";
 import { type Progress, waitUntil } from "../wait.ts";
+import { tolerating } from "./tolerate.ts";
 
 const patienceMs = 10 * 60_000;
 
@@ -51,14 +52,4 @@ function take(lock: string, holder: string): Progress<true> {
 
 function isRunning(pid: number): boolean {
   return pid > 0 && (tolerating(["ESRCH"], () => tolerating(["EPERM"], () => process.kill(pid, 0)) ?? true) ?? false);
-}
-
-/** `undefined` when a system call fails with one of these codes. */
-export function tolerating<T>(codes: readonly string[], call: () => T): T | undefined {
-  try {
-    return call();
-  } catch (error) {
-    if (codes.includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
-    throw error;
-  }
 }

@@ -55,6 +55,15 @@ export async function outwaitTermination(client: KubeClient, name: string, patie
   );
 }
 
+/** The same for a dry run, which removes no finalizer. */
+export async function rehearseTermination(client: KubeClient, name: string, patience: Patience): Promise<void> {
+  if (!patience.forceFinalizers) return outwaitTermination(client, name, patience);
+  if (!(await isTerminating(client, name))) return;
+  await refuseIfProtected(client, name);
+  const holders = await whatHolds(client, name);
+  patience.warn(`the namespace ${name} is terminating (${holders}); a deploy would remove its finalizers`);
+}
+
 export async function endsWithin(client: KubeClient, name: string, timeoutMs: number): Promise<boolean> {
   const deadline = Date.now() + timeoutMs;
   return waitUntil<boolean>(0, async () => {

@@ -4,13 +4,14 @@ import type { KubeClient } from "#shared/kube/client.ts";
 import type { KubeObject } from "#shared/kube/object.ts";
 import { counted } from "#shared/text.ts";
 import { AppSecrets } from "./app-secrets.ts";
-import { compileFor, troubleOf } from "./checks.ts";
 import type { CompiledApp } from "./compiler.ts";
 import { readTemplate } from "./directory.ts";
-import type { Invocation } from "./edits.ts";
 import { Engine } from "./engine.ts";
 import { checkAppName, type Instance, withInstance } from "./instance.ts";
+import type { Invocation } from "./invocation.ts";
 import { isOurs, readNamespace, whatHolds } from "./namespace.ts";
+import { troubleOf } from "./readiness.ts";
+import { compileFor } from "./recovery.ts";
 
 export interface AppStatus {
   name: string;
@@ -33,12 +34,17 @@ export interface AppStatus {
 /** Kubernetes takes a few seconds over an empty namespace, and a pod has half a minute to stop. */
 const stuckAfterMs = 60_000;
 
-export function statusOf(call: Invocation, client: KubeClient, names: string[]): Promise<AppStatus[]> {
+export function statusOf(
+  call: Invocation,
+  client: KubeClient,
+  names: string[],
+  now = Date.now(),
+): Promise<AppStatus[]> {
   return withInstance(call.instance, async (instance) => {
     const statuses: AppStatus[] = [];
     for (const name of names.length > 0 ? names : instance.appNames()) {
       checkAppName(name);
-      statuses.push({ name, ...(await stateOf(call, client, instance, name)) });
+      statuses.push({ name, ...(await stateOf(call, client, instance, name, now)) });
     }
     return statuses;
   });
@@ -46,7 +52,13 @@ export function statusOf(call: Invocation, client: KubeClient, names: string[]):
 
 type State = Omit<AppStatus, "name">;
 
-async function stateOf(call: Invocation, client: KubeClient, instance: Instance, name: string): Promise<State> {
+async function stateOf(
+  call: Invocation,
+  client: KubeClient,
+  instance: Instance,
+  name: string,
+  now: number,
+): Promise<State> {
   const isAdded = instance.appNames().includes(name);
   const isRetained = new AppSecrets(instance.secrets, name).isRetained;
   if (!isAdded && !isRetained && !instance.wasDeleted(name)) {
@@ -56,12 +68,12 @@ async function stateOf(call: Invocation, client: KubeClient, instance: Instance,
     return { state: "NOT_ADDED" };
   }
   const namespace = await readNamespace(client, name);
-  if (namespace?.metadata.deletionTimestamp) return terminating(client, namespace);
+  if (namespace?.metadata.deletionTimestamp) return terminating(client, namespace, now);
   if (!isAdded && namespace && isOurs(namespace))
     return { state: "DELETING", message: "it is still in the cluster: delete it again" };
   if (!isAdded) return { state: "DELETED", message: isRetained ? "a copy of its secrets is kept" : undefined };
   try {
-    const app = await compileFor(client, instance, name, { call, newSecrets: true });
+    const app = await compileFor(client, instance, name, { call });
     return {
       version: app.manifest.version,
       ...(await compared(client, app, await Engine.open(client, name, namespace, call))),
@@ -72,8 +84,8 @@ async function stateOf(call: Invocation, client: KubeClient, instance: Instance,
   }
 }
 
-async function terminating(client: KubeClient, { metadata }: KubeObject): Promise<State> {
-  const isStuck = Date.now() - Date.parse(metadata.deletionTimestamp ?? "") > stuckAfterMs;
+async function terminating(client: KubeClient, { metadata }: KubeObject, now: number): Promise<State> {
+  const isStuck = now - Date.parse(metadata.deletionTimestamp ?? "") > stuckAfterMs;
   return { state: isStuck ? "STUCK_TERMINATING" : "DELETING", message: await whatHolds(client, metadata.name) };
 }
 

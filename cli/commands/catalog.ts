@@ -11,10 +11,12 @@ import { assignmentFlag, choiceFlag, keyFlag } from "../catalog/assignments.ts";
 import { type DeleteFlags, deleteApp } from "../catalog/delete.ts";
 import { type DeployFlags, deploy, diff } from "../catalog/deploy.ts";
 import { readManifests } from "../catalog/directory.ts";
-import { add, configure, eject, type Invocation, init, update } from "../catalog/edits.ts";
-import { isInstance, unlessBroken, withInstance } from "../catalog/instance.ts";
+import { add, configure, eject, init, update } from "../catalog/edits.ts";
+import { isInstance, withInstance } from "../catalog/instance.ts";
+import type { Invocation } from "../catalog/invocation.ts";
 import type { Preference } from "../catalog/merge.ts";
 import { type AppStatus, statusOf } from "../catalog/status.ts";
+import { unlessBroken } from "../catalog/tolerate.ts";
 import { describeChanges } from "../changes.ts";
 import { type ClusterFlags, withCluster } from "../cluster.ts";
 import { untilInterrupted } from "../interrupt.ts";
@@ -99,7 +101,7 @@ function addClusterCommands(command: AddCommand): void {
     .addOption(timeoutOption("5m"))
     .option("--allow-mass-prune", "go on even though most of the app's objects would be pruned")
     .option("--prune-first", "prune before applying, for when an old object blocks its successor")
-    .option("--new-secrets", "use new secrets though claims remain whose secrets are lost")
+    .option("--new-secrets", "replace lost secrets with new ones, though data remains")
     .addOption(
       durationOption("--namespace-wait", "how long each of three tries waits for a terminating namespace", "5s"),
     )
@@ -122,7 +124,7 @@ function addClusterCommands(command: AddCommand): void {
     .addOption(force())
     .action((name: string, flags: Flags<DeleteFlags>) =>
       connected(flags, (call, client) => deleteApp(call, client, name, flags)).catch((error: unknown) => {
-        const hasNoCluster = error instanceof Failure && error.message.startsWith("no kubeconfig was found");
+        const hasNoCluster = error instanceof Failure && error.reason === "NoKubeconfig";
         return hasNoCluster ? deleteApp(invocation(flags), undefined, name, flags) : Promise.reject(error);
       }),
     );

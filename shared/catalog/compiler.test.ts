@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { renderFiles, renderGiven, resolveConfig } from "./config.ts";
-import { fillSecrets } from "./fill.ts";
+import { checksumKeyOf, fillSecrets } from "./fill.ts";
 import { parseManifest } from "./manifest.ts";
 import { buildObjects, secretOf } from "./objects.ts";
 import { resolveSecrets } from "./secrets.ts";
@@ -155,21 +155,24 @@ describe("objects", () => {
 
   it("change with just the secrets that they read", async () => {
     const { objects } = await build();
-    const fill = (values: Record<string, string>) =>
+    const fill = (values: Record<string, string>, checksumKey = "key") =>
       fillSecrets(objects, {
         secret: secretOf("outlet", "mall"),
         values,
-        defaults: [],
+        checksumKey,
         read: async () => undefined,
         warn() {},
       });
     const before = await fill({ a: "1", b: "1" });
-    const changed = async (values: Record<string, string>) =>
-      (await fill(values))
+    const changed = async (...filling: Parameters<typeof fill>) =>
+      (await fill(...filling))
         .filter((object, i) => JSON.stringify(object) !== JSON.stringify(before[i]))
         .map((o) => o.metadata.name)
         .sort();
     expect(await changed({ a: "1", b: "2" })).toEqual(["all", "outlet-secrets"]);
     expect(await changed({ a: "2", b: "1" })).toEqual(["all", "one", "outlet-secrets"]);
+    expect(await changed({ a: "1", b: "1" }, "another")).toEqual(["all", "one", "outlet-secrets"]);
+    expect(checksumKeyOf(before[0])).toBe("key");
+    expect(checksumKeyOf(undefined)).not.toBe(checksumKeyOf(undefined));
   });
 });

@@ -42,7 +42,7 @@ export async function readPackage(tree: Tree, name: string, root = "."): Promise
 }
 
 /** The text files at the top of a folder. Sub-folders and files such as an icon are no part of a template. */
-export async function readFiles(tree: Tree, folder: Entry): Promise<Files> {
+async function readFiles(tree: Tree, folder: Entry): Promise<Files> {
   const entries = await tree.walk(folder, (_, isFolder) => isFolder);
   if (entries.length > maxFiles) throw overLimit(`the number of files in ${folder.path}`, maxFiles);
   if (entries.reduce((sum, { size }) => sum + size, 0) > maxBytes) {

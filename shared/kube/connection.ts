@@ -73,7 +73,7 @@ export class Connection {
     }
     // With nothing to load, the library invents a context for localhost:8080.
     if (config.getCurrentContext() === "loaded-context") {
-      throw new Failure("InvalidKubeconfig", "no kubeconfig was found: set KUBECONFIG or pass --kubeconfig");
+      throw new Failure("NoKubeconfig", "no kubeconfig was found: set KUBECONFIG or pass --kubeconfig");
     }
     if (context) config.setCurrentContext(context);
     return new Connection(config);

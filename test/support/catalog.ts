@@ -5,7 +5,8 @@ import { parse } from "yaml";
 import { type Secret, secretKind, secretValues } from "#shared/kube/kinds.ts";
 import { type DeleteFlags, deleteApp } from "../../cli/catalog/delete.ts";
 import { type DeployFlags, deploy, diff } from "../../cli/catalog/deploy.ts";
-import { add, type Invocation, update } from "../../cli/catalog/edits.ts";
+import { add, update } from "../../cli/catalog/edits.ts";
+import type { Invocation } from "../../cli/catalog/invocation.ts";
 import { statusOf } from "../../cli/catalog/status.ts";
 import { app } from "./admission.ts";
 import { type ClusterAccess, inProject, cluster as shared } from "./index.ts";
@@ -80,7 +81,7 @@ export function instanceFolder(cluster: ClusterAccess = shared) {
     add: (template: string, name?: string) => add(quiet, template, { name }),
     update: (name: string) => update(quiet, name, {}),
     diff: () => diff(quiet, client, []),
-    status: async (name: string) => (await statusOf(quiet, client, [name]))[0],
+    status: async (name: string, now?: number) => (await statusOf(quiet, client, [name], now))[0],
     deploy: (names: string[] = [], more: Partial<DeployFlags> = {}) =>
       printedBy((call) => deploy(call, client, names, { timeout: 120_000, wait: true, namespaceWait: 100, ...more })),
     delete: (name: string, more: Partial<DeleteFlags> = {}) =>

@@ -4,7 +4,7 @@ import { parseResource } from "#shared/api/parse.ts";
 import type { Resource, ResourceDefinition } from "#shared/api/resource.ts";
 import { type Configured, configureApp, recipeOf, renderConfigured, secretOfApp } from "#shared/catalog/app.ts";
 import type { ReadSecret } from "#shared/catalog/certificates.ts";
-import { fillSecrets } from "#shared/catalog/fill.ts";
+import { checksumKeyOf, fillSecrets } from "#shared/catalog/fill.ts";
 import { readPackage } from "#shared/catalog/package.ts";
 import { madeOnce, resolveSecrets } from "#shared/catalog/secrets.ts";
 import { Failure } from "#shared/failure.ts";
@@ -71,6 +71,7 @@ async function withLiveSecrets(
     ...Object.fromEntries(borrowed.map(({ as }) => [as, live[as] ?? ""])),
   };
   const warnings = [...rendered.warnings];
-  const filling = { secret, values, defaults: own, read, warn: (message: string) => warnings.push(message) };
+  const warn = (message: string) => warnings.push(message);
+  const filling = { secret, values, checksumKey: checksumKeyOf(found), read, warn };
   return { objects: await fillSecrets(rendered.objects, filling), warnings };
 }

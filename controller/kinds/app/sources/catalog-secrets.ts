@@ -2,17 +2,17 @@ import type { App } from "#shared/api/app.ts";
 import { labels } from "#shared/api/names.ts";
 import { type Recipe, recipeSchema, secretOfApp } from "#shared/catalog/app.ts";
 import { certificateNamespace, type ReadSecret } from "#shared/catalog/certificates.ts";
-import { remainingClaims } from "#shared/catalog/claims.ts";
-import { fillSecrets } from "#shared/catalog/fill.ts";
+import { remainingData, secretsLost } from "#shared/catalog/data.ts";
+import { checksumKeyOf, fillSecrets } from "#shared/catalog/fill.ts";
 import { offThread } from "#shared/catalog/jobs.ts";
 import { isGenerated, madeOnce, type SecretValues } from "#shared/catalog/secrets.ts";
 import { Failure } from "#shared/failure.ts";
 import { dig, hashOf, sameJson } from "#shared/json.ts";
-import type { Selection } from "#shared/kube/client.ts";
+import type { KubeClient, Selection } from "#shared/kube/client.ts";
 import { isApiError } from "#shared/kube/errors.ts";
 import { Informer } from "#shared/kube/informer.ts";
 import { namespaceKind, type Secret, secretKind, secretValues } from "#shared/kube/kinds.ts";
-import { idOf, type KubeObject, keyOf, nameOf, refOf } from "#shared/kube/object.ts";
+import { idOf, type KubeObject, keyOf, nameOf, type ObjectRef, refOf } from "#shared/kube/object.ts";
 import { invalid } from "#shared/render/limits.ts";
 import type { Controller } from "../../../context.ts";
 import type { NewCondition, Pass } from "../../../pipeline/kind.ts";
@@ -24,6 +24,7 @@ const recipeAnnotation = "holdfast.dev/secret-recipe";
 /** Set by a person on the live Secret: its values replace the recorded ones, which is how a password is changed. */
 const overrideAnnotation = "holdfast.dev/keep-values";
 const valuesPart = "values";
+const checksumKeyPart = "checksum key";
 /** Nothing wakes an App when a claim goes or a Secret is restored by hand. */
 const recheckMs = 3000;
 
@@ -62,15 +63,9 @@ export class CatalogSecrets {
     };
     const secret = refOf(standIn);
     const borrowed = await borrow(recipe, read);
-    const own = await this.#own(app, recipe, await client.get<Secret>(secret), pass, async (lost) => {
-      const claims = await remainingClaims(objects, client);
-      if (claims.length === 0) return;
-      const cause = `every copy of the generated ${lost.join(", ")} is gone, while ${claims.map(nameOf).join(", ")} remains`;
-      const cure = `restore ${nameOf(secret)} from a backup, or delete the claims to start afresh`;
-      throw new Failure("SecretsLost", `${cause}, and a new value would not fit its data: ${cure}`, {
-        retry: recheckMs,
-      });
-    });
+    const live = await client.get<Secret>(secret);
+    const guard = (lost: string[]) => guardLost(app, lost, { objects, secret, client, pass });
+    const { values, checksumKey } = await this.#own(app, recipe, live, pass, guard);
 
     const warnings: string[] = [];
     const filled = await fillSecrets(
@@ -79,8 +74,8 @@ export class CatalogSecrets {
       ),
       {
         secret,
-        values: { ...own, ...borrowed },
-        defaults: recipe.own,
+        values: { ...values, ...borrowed },
+        checksumKey,
         read,
         warn: (message) => warnings.push(message),
       },
@@ -111,7 +106,7 @@ export class CatalogSecrets {
     live: Secret | undefined,
     { signal }: Pass,
     beforeMakingAnew: (keys: string[]) => Promise<void>,
-  ): Promise<SecretValues> {
+  ): Promise<{ values: SecretValues; checksumKey: string }> {
     const record = await this.#openRecord(app, signal);
     const recorded = await record.read<SecretValues>(valuesPart);
     const found = madeOnce(defaults, live ? secretValues(live) : {});
@@ -125,9 +120,12 @@ export class CatalogSecrets {
     const last = this.#resolved.get(keyOf(app.metadata));
     const values = last?.of === of ? last.values : await offThread(signal, "resolveSecrets", defaults, stored, scope);
     const kept = { ...stored, ...madeOnce(defaults, values) };
-    if (!sameJson(kept, recorded)) await record.save({ [valuesPart]: kept });
+    const recordedKey = await record.read<string>(checksumKeyPart);
+    const checksumKey = recordedKey ?? checksumKeyOf(live);
+    if (!recordedKey || !sameJson(kept, recorded))
+      await record.save({ [valuesPart]: kept, [checksumKeyPart]: checksumKey });
     this.#resolved.set(keyOf(app.metadata), { of: hashOf([defaults, scope, kept]), values });
-    return values;
+    return { values, checksumKey };
   }
 
   /** It outlives the App, so that one made again finds its data's password, but not the App's namespace. */
@@ -159,6 +157,25 @@ export class CatalogSecrets {
       void secrets.run(signal);
     }
   }
+}
+
+/** Throws while data remains that was written under the keys. A first sync comes here too, and finds none. */
+async function guardLost(
+  app: App,
+  keys: string[],
+  {
+    objects,
+    secret,
+    client,
+    pass,
+  }: { objects: readonly KubeObject[]; secret: ObjectRef; client: KubeClient; pass: Pass },
+): Promise<void> {
+  const what = `the generated ${keys.join(", ")}`;
+  const data = await remainingData(objects, client);
+  const cure = `restore ${nameOf(secret)} from a backup; or, to start afresh, give it new values or delete what remains`;
+  if (data.length > 0) throw secretsLost(what, data, cure, recheckMs);
+  if (app.status?.objectHash)
+    pass.event("Warning", "SecretsReplaced", `no copy of ${what} was found, so it is made anew`);
 }
 
 /** Any source's Secret can bear the annotation, but a recipe gets no more than the App's identity may read. */

@@ -1,0 +1,80 @@
+import { checksumKeyOf } from "#shared/catalog/fill.ts";
+import { parseValues } from "#shared/catalog/manifest.ts";
+import { secretOf } from "#shared/catalog/objects.ts";
+import { isGenerated, madeOnce, type SecretValues } from "#shared/catalog/secrets.ts";
+import { dig, sameJson } from "#shared/json.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import { type Secret, secretValues } from "#shared/kube/kinds.ts";
+import type { KubeObject } from "#shared/kube/object.ts";
+import { toYaml } from "#shared/yaml/write.ts";
+import { SecretRecordStore } from "../../controller/sync/secret-records.ts";
+import type { StoredRecord } from "../../controller/sync/store.ts";
+import type { CompiledApp } from "./compiler.ts";
+import type { Instance } from "./instance.ts";
+import { digestOf } from "./journal.ts";
+import { unlessBroken } from "./tolerate.ts";
+
+// What is known of an app's secrets besides secrets.yaml: the live Secret, and two records of what was deployed, which
+// tell a lost key from one that an update added. One is in the namespace, for every clone; one in git, to outlive it.
+
+interface Recorded {
+  checksumKey: string;
+  /** Of each value that is made once, by its key. */
+  digests: Record<string, string>;
+}
+
+const part = "secrets";
+const recordName = (app: string) => `Deployed secrets of CatalogApp ${app}`;
+const keysFile = (app: string) => `apps/${app}/.deployed.yaml`;
+
+export async function liveSecrets(client: KubeClient, name: string): Promise<SecretValues | undefined> {
+  const secret = await client.get<Secret>(secretOf(name, name));
+  return secret && secretValues(secret);
+}
+
+/** The record in the app's namespace. */
+export class SecretsRecord {
+  readonly checksumKey: string;
+  readonly #record: StoredRecord;
+  readonly #recorded: Recorded | undefined;
+
+  private constructor(record: StoredRecord, recorded: Recorded | undefined, live: Secret | undefined) {
+    this.checksumKey = recorded?.checksumKey ?? checksumKeyOf(live);
+    this.#record = record;
+    this.#recorded = recorded;
+  }
+
+  static async open(client: KubeClient, name: string, namespace: KubeObject | undefined): Promise<SecretsRecord> {
+    const id = { name: recordName(name), boundTo: [namespace?.metadata.uid ?? ""] };
+    const record = await new SecretRecordStore(client, name).open(id);
+    return new SecretsRecord(record, await record.read(part), await client.get<Secret>(secretOf(name, name)));
+  }
+
+  static remove(client: KubeClient, name: string): Promise<void> {
+    return new SecretRecordStore(client, name).remove(recordName(name));
+  }
+
+  get digests(): Recorded["digests"] | undefined {
+    return this.#recorded?.digests;
+  }
+
+  async save({ manifest, secrets }: CompiledApp): Promise<void> {
+    const digests = Object.entries(madeOnce(manifest.defaultSecrets, secrets)).map(([key, v]) => [key, digestOf(v)]);
+    const next = { checksumKey: this.checksumKey, digests: { ...this.digests, ...Object.fromEntries(digests) } };
+    if (!sameJson(next, this.#recorded)) await this.#record.save({ [part]: next });
+  }
+}
+
+/** The record in git. It has no digests, since one would give a weak value away. */
+export function deployedKeys({ files }: Instance, name: string): string[] | undefined {
+  const path = keysFile(name);
+  const keys = unlessBroken(() => dig(parseValues(files.read(path) ?? "", path), "secrets"));
+  return Array.isArray(keys) ? keys.map(String) : undefined;
+}
+
+export function noteDeployedKeys(instance: Instance, { name, manifest }: CompiledApp): void {
+  const generated = manifest.defaultSecrets.filter(isGenerated).map(({ key }) => key);
+  const secrets = [...new Set([...(deployedKeys(instance, name) ?? []), ...generated])];
+  const heading = "# Written by holdfast: the generated secrets that have been deployed, and are not made again.\n";
+  instance.files.write(keysFile(name), heading + toYaml({ secrets }));
+}

@@ -1,0 +1,86 @@
+import { claimKind, inlineVolumes, remainingData, secretsLost } from "#shared/catalog/data.ts";
+import { isGenerated } from "#shared/catalog/secrets.ts";
+import { dig } from "#shared/json.ts";
+import type { KubeClient } from "#shared/kube/client.ts";
+import { ignoring } from "#shared/kube/errors.ts";
+import { nameOf, refOf } from "#shared/kube/object.ts";
+import { AppSecrets } from "./app-secrets.ts";
+import { type CompiledApp, Compiler, withProviders } from "./compiler.ts";
+import { deployedKeys, liveSecrets, noteDeployedKeys, SecretsRecord } from "./deployed-secrets.ts";
+import { type Instance, secretsFile } from "./instance.ts";
+import type { Invocation } from "./invocation.ts";
+import { digestOf } from "./journal.ts";
+import { readNamespace } from "./namespace.ts";
+
+interface Options {
+  call: Invocation;
+  newSecrets?: boolean;
+}
+
+/**
+ * Compiles an app for this cluster. A value that was made here and never deployed gives way to the one that runs there,
+ * so a lost secrets.yaml changes no password. Where the cluster has lost it too, data that it guards stops the deploy.
+ */
+export async function compileFor(
+  client: KubeClient,
+  instance: Instance,
+  name: string,
+  options: Options,
+): Promise<CompiledApp> {
+  const { call } = options;
+  const compiler = new Compiler(instance, call.signal);
+  let app = await compiler.compile(name);
+  compiler.notes.forEach(call.warn);
+  const recovered = await Promise.all(withProviders([app]).map((each) => recover(client, instance, each, call)));
+  if (recovered.includes(true)) app = await new Compiler(instance, call.signal).compile(name);
+
+  await guardLost(client, instance, app, options);
+  const secrets = new AppSecrets(instance.secrets, name);
+  for (const { key } of secrets.undeployed(app.manifest.defaultSecrets)) secrets.confirm(key);
+  noteDeployedKeys(instance, app);
+  return app;
+}
+
+/** Returns whether a value has changed. */
+async function recover(client: KubeClient, instance: Instance, app: CompiledApp, call: Invocation): Promise<boolean> {
+  const secrets = new AppSecrets(instance.secrets, app.name);
+  const { defaultSecrets } = app.manifest;
+  if (secrets.undeployed(defaultSecrets).length === 0) return false;
+  const keys = secrets.recover(defaultSecrets, (await liveSecrets(client, app.name)) ?? {});
+  if (keys.length > 0)
+    call.warn(`${secretsFile} had lost ${keys.join(", ")} of ${app.name}; the cluster's values stand`);
+  return keys.length > 0;
+}
+
+/** Judges the values that are new to the cluster. With no record at all, any generated one may replace a lost one. */
+async function guardLost(client: KubeClient, instance: Instance, app: CompiledApp, options: Options): Promise<void> {
+  const { name, manifest, objects } = app;
+  const fresh = new AppSecrets(instance.secrets, name).undeployed(manifest.defaultSecrets);
+  if (fresh.length === 0) return;
+  const { digests } = await SecretsRecord.open(client, name, await readNamespace(client, name));
+  const listed = deployedKeys(instance, name);
+  const wasDeployed = Boolean(digests ?? listed);
+  const lost = fresh.filter((secret) => {
+    const digest = dig(digests, secret.key);
+    if (digest) return digest !== digestOf(app.secrets[secret.key]);
+    return wasDeployed ? listed?.includes(secret.key) : isGenerated(secret);
+  });
+  if (lost.length === 0) return;
+
+  const what = `${lost.map(({ key }) => key).join(", ")} of ${name}`;
+  if (!options.newSecrets) {
+    const data = new Set([
+      ...(await remainingData(objects, client)),
+      ...(wasDeployed ? await leftBy(client, app) : []),
+    ]);
+    const cure = `restore ${secretsFile}, or deploy with --new-secrets to start afresh`;
+    if (data.size > 0) throw secretsLost(what, [...data], cure);
+  }
+  if (wasDeployed) options.call.warn(`every copy of ${what} is gone, so the app gets a new value`);
+}
+
+/** An app that has run may have written to any claim of its namespace, and to its inline volumes. */
+async function leftBy(client: KubeClient, { name, objects }: CompiledApp): Promise<string[]> {
+  const claims = (await client.list(claimKind, { namespace: name }).catch(ignoring(403))) ?? [];
+  return [...claims.map((claim) => nameOf(refOf(claim))), ...inlineVolumes(objects)];
+}

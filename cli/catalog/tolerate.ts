@@ -1,0 +1,26 @@
+import { Failure } from "#shared/failure.ts";
+
+/** For what only helps when it can be read, such as the base of a merge. */
+export function unlessBroken<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    return ignoreBroken(error);
+  }
+}
+
+/** The same, as the `catch` of a promise. */
+export function ignoreBroken(error: unknown): undefined {
+  if (error instanceof Failure) return undefined;
+  throw error;
+}
+
+/** `undefined` when a system call fails with one of these codes. */
+export function tolerating<T>(codes: readonly string[], call: () => T): T | undefined {
+  try {
+    return call();
+  } catch (error) {
+    if (codes.includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
+    throw error;
+  }
+}

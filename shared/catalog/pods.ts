@@ -1,0 +1,14 @@
+import { dig, isRecord, type JsonObject } from "../json.ts";
+import { groupKindOf, type KubeObject, type ObjectMeta } from "../kube/object.ts";
+
+export interface PodTemplate {
+  metadata?: Partial<ObjectMeta>;
+  spec: JsonObject;
+}
+
+/** The template of an object that makes pods, whatever its kind. */
+export function podTemplateOf(object: KubeObject): PodTemplate | undefined {
+  const holder = groupKindOf(object) === "CronJob.batch" ? dig(object, "spec", "jobTemplate") : object;
+  const template = dig(holder, "spec", "template");
+  return isRecord(template) && dig(template, "spec", "containers") ? (template as unknown as PodTemplate) : undefined;
+}
