@@ -19,10 +19,26 @@ it.each([
   expect(file.text).toBe(expected);
 });
 
+it.each([
+  "db:\n\u00a0\u00a0password: x\n",
+  "db:\n  password:\u00a0x\n",
+  "db:\n  password: x\u00a0\n",
+  "db:\n  password: x\u2009# the old one\n",
+  "hosts:\n  -\u00a0a\n",
+])("refuses the special space in %j", (text) => {
+  expect(() => new YamlFile("f.yaml", text)).toThrow(/^f.yaml:2: it has a no-break or other special space: type/);
+});
+
+it("keeps a special space inside a value, in quotes, in a block, in a comment and in a description", () => {
+  const file = new YamlFile("f.yaml", "#\u00a0note\na: 5\u00a0km\nb: 'x\u00a0'\nc: |\n  \u00a0x\n");
+  expect(new YamlFile("f.yaml", "description: x\u00a0\n").get("description")).toBe("x\u00a0");
+  expect(file.map()).toEqual({ a: "5\u00a0km", b: "x\u00a0", c: "\u00a0x\n" });
+});
+
 it("reads back whatever it has written, also after a later edit", () => {
   const scalar = fc.oneof(
     fc.string({ unit: "grapheme" }),
-    fc.constantFrom("1.10", "true", "null", "", "a\nb\n", " x"),
+    fc.constantFrom("1.10", "true", "null", "", "a\nb\n", " x", "x\u00a0", "a:\u00a0b"),
     fc.integer(),
     fc.boolean(),
   );

@@ -1,5 +1,6 @@
-import { type Document, isCollection, isMap, isNode, isScalar, type Node, parseDocument } from "yaml";
+import { type Document, isCollection, isMap, isNode, isScalar, type Node, parseDocument, visit } from "yaml";
 import { parseValues } from "#shared/catalog/manifest.ts";
+import { hasStraySpace, refuseStraySpaces } from "#shared/catalog/spaces.ts";
 import { dig, isRecord, type JsonObject, sameJson } from "#shared/json.ts";
 import { invalid } from "#shared/render/limits.ts";
 import { toYaml } from "#shared/yaml/write.ts";
@@ -66,6 +67,7 @@ export class YamlFile {
 
   #parse(text: string): JsonObject {
     const value = parseValues(text, this.name) ?? {};
+    refuseStraySpaces(text, this.name);
     if (!isRecord(value)) throw invalid(`${this.name} must be a map of keys`, "InvalidConfig");
     return value;
   }
@@ -93,7 +95,13 @@ function put(document: Document, path: Path, value: unknown): void {
 
 /** With the quotes that it needs. */
 function nodeOf(value: unknown): Node {
-  return syntaxOf(toYaml(value)).contents as Node;
+  const document = syntaxOf(toYaml(value));
+  visit(document, {
+    Scalar(_, node) {
+      if (hasStraySpace(node.value)) node.type = "QUOTE_DOUBLE";
+    },
+  });
+  return document.contents as Node;
 }
 
 function layoutOf(text: string): { indent: number; indentSeq: boolean; flowCollectionPadding: boolean } {

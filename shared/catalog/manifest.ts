@@ -2,6 +2,7 @@ import { z } from "zod";
 import { isRecord, type JsonObject } from "../json.ts";
 import { invalid } from "../render/limits.ts";
 import { parseYamlValue } from "../yaml/parse.ts";
+import { refuseStraySpaces } from "./spaces.ts";
 
 export const manifestFile = "manifest.yaml";
 
@@ -71,6 +72,7 @@ export function parseValues(text: string, name: string): unknown {
 
 export function parseManifest(text: string, name: string): Manifest {
   const value = parseValues(text, name);
+  refuseStraySpaces(text, name);
   if (!isRecord(value)) throw invalid(`${name} is empty, or is not a map of fields`, "InvalidTemplate");
   const parsed = schema.safeParse(value);
   if (!parsed.success) {
