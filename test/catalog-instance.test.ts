@@ -171,7 +171,7 @@ it.concurrent("minds data on an inline volume, and deploys and deletes a templat
   rmSync(join(home.root, "home/secrets.yaml"));
   await home.add("postgres", db);
   home.write(inGit, listed);
-  await expect(home.deploy()).rejects.toThrow(`is gone, while ${volume} remains`);
+  await expect(home.deploy()).rejects.toThrow(`password of ${db} is gone, while its data may remain`);
 });
 
 it.concurrent("says which flag releases a large prune, and one that blocks its successor", async ({ expect }) => {

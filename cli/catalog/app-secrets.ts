@@ -48,6 +48,12 @@ export class AppSecrets {
     return defaults.filter((secret) => !isDerived(secret) && this.#isOpen(secret.key));
   }
 
+  /** Those of the keys that have no value. */
+  missing(keys: readonly string[]): string[] {
+    const stored = this.#stored();
+    return keys.filter((key) => !stored[key]);
+  }
+
   /** From now on the value is never made again. */
   confirm(key: string): void {
     this.#remove("made", key);

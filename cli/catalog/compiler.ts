@@ -17,7 +17,8 @@ import { invalid } from "#shared/render/limits.ts";
 import { type ConfigChange, readLastCompiled, settleConfig } from "./app-config.ts";
 import { AppFiles, type MergeOptions } from "./app-files.ts";
 import { AppSecrets } from "./app-secrets.ts";
-import { type Instance } from "./instance.ts";
+import { deployedKeys } from "./deployed-keys.ts";
+import type { Instance } from "./instance.ts";
 import { unlessBroken } from "./tolerate.ts";
 import { YamlFile } from "./yaml-file.ts";
 
@@ -43,6 +44,8 @@ export interface CompiledApp {
 /** Brings apps of an instance up to date with their templates, values and dependencies, each one once. */
 export class Compiler {
   readonly notes: string[] = [];
+  /** The deployed secrets that secrets.yaml had lost, and for which it now has stand-ins. */
+  readonly lost: string[] = [];
   readonly #instance: Instance;
   readonly #signal: AbortSignal;
   readonly #changeOf: (name: string) => Change | undefined;
@@ -80,6 +83,7 @@ export class Compiler {
     const old = folder.originals();
     if (change.template) this.#mergeManifest(name, folder, change.template, change);
     const manifest = instance.manifestOf(name);
+    const secretKeys = secretKeysOf(manifest);
     const providers = new Map<string, CompiledApp>();
     for (const requirement of manifest.requires) {
       providers.set(requirement.reference, await this.#provider(name, requirement, chain));
@@ -90,18 +94,16 @@ export class Compiler {
       const surroundings = { shared: instance.shared, dependencies };
       const last = readLastCompiled(instance, name)?.config ?? instance.config.map("apps", name);
       const config = settleConfig(instance, name, { ...surroundings, defaults: manifest.defaultConfig }, change);
-      const secrets = new AppSecrets(instance.secrets, name).settle(manifest, scopeOf(surroundings, config), providers);
+      const stored = new AppSecrets(instance.secrets, name);
+      const lost = stored.missing(deployedKeys(instance, name) ?? []).filter((key) => secretKeys.includes(key));
+      if (lost.length > 0) this.lost.push(`${lost.join(", ")} of ${name}`);
+      const secrets = stored.settle(manifest, scopeOf(surroundings, config), providers);
       if (manifest.source) {
         const next = change.template?.files ?? intact(old, name);
         folder.merge(unlessBroken(() => renderFiles(old, last)) ?? new Map(), renderFiles(next, config), change);
         folder.setOriginals(next);
       }
-      const installation = {
-        name,
-        namespace: name,
-        template: manifest.name ?? name,
-        secretKeys: secretKeysOf(manifest),
-      };
+      const installation = { name, namespace: name, template: manifest.name ?? name, secretKeys };
       const { objects, warnings } = await buildObjects(folder.current(), installation, this.#signal);
       this.notes.push(...folder.notes, ...warnings);
       return { name, manifest, config, secrets, providers, objects };

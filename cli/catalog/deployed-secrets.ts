@@ -1,21 +1,16 @@
 import { checksumKeyOf } from "#shared/catalog/fill.ts";
-import { parseValues } from "#shared/catalog/manifest.ts";
 import { secretOf } from "#shared/catalog/objects.ts";
-import { isGenerated, madeOnce, type SecretValues } from "#shared/catalog/secrets.ts";
-import { dig, sameJson } from "#shared/json.ts";
+import { madeOnce, type SecretValues } from "#shared/catalog/secrets.ts";
+import { sameJson } from "#shared/json.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import { type Secret, secretValues } from "#shared/kube/kinds.ts";
 import type { KubeObject } from "#shared/kube/object.ts";
-import { toYaml } from "#shared/yaml/write.ts";
 import { SecretRecordStore } from "../../controller/sync/secret-records.ts";
 import type { StoredRecord } from "../../controller/sync/store.ts";
 import type { CompiledApp } from "./compiler.ts";
-import type { Instance } from "./instance.ts";
 import { digestOf } from "./journal.ts";
-import { unlessBroken } from "./tolerate.ts";
 
-// What is known of an app's secrets besides secrets.yaml: the live Secret, and two records of what was deployed, which
-// tell a lost key from one that an update added. One is in the namespace, for every clone; one in git, to outlive it.
+// What the cluster knows of an app's secrets: the live Secret, and a record that tells a lost key from a new one.
 
 interface Recorded {
   checksumKey: string;
@@ -25,7 +20,6 @@ interface Recorded {
 
 const part = "secrets";
 const recordName = (app: string) => `Deployed secrets of CatalogApp ${app}`;
-const keysFile = (app: string) => `apps/${app}/.deployed.yaml`;
 
 export async function liveSecrets(client: KubeClient, name: string): Promise<SecretValues | undefined> {
   const secret = await client.get<Secret>(secretOf(name, name));
@@ -63,18 +57,4 @@ export class SecretsRecord {
     const next = { checksumKey: this.checksumKey, digests: { ...this.digests, ...Object.fromEntries(digests) } };
     if (!sameJson(next, this.#recorded)) await this.#record.save({ [part]: next });
   }
-}
-
-/** The record in git. It has no digests, since one would give a weak value away. */
-export function deployedKeys({ files }: Instance, name: string): string[] | undefined {
-  const path = keysFile(name);
-  const keys = unlessBroken(() => dig(parseValues(files.read(path) ?? "", path), "secrets"));
-  return Array.isArray(keys) ? keys.map(String) : undefined;
-}
-
-export function noteDeployedKeys(instance: Instance, { name, manifest }: CompiledApp): void {
-  const generated = manifest.defaultSecrets.filter(isGenerated).map(({ key }) => key);
-  const secrets = [...new Set([...(deployedKeys(instance, name) ?? []), ...generated])];
-  const heading = "# Written by holdfast: the generated secrets that have been deployed, and are not made again.\n";
-  instance.files.write(keysFile(name), heading + toYaml({ secrets }));
 }

@@ -194,6 +194,18 @@ describe("add", () => {
       "config.yaml:",
     ],
     [
+      "a secret that is indented with no-break spaces",
+      (h) => h.edit("home/secrets.yaml", "    store:\n      password", "\u00a0\u00a0store:\n      password"),
+      (h) => add(h.call, "pantry", {}),
+      "it has a no-break or other special space",
+    ],
+    [
+      "a manifest with a no-break space after a key",
+      (h) => h.edit("catalog/postgres/manifest.yaml", "key: password", "key:\u00a0password"),
+      (h) => add(h.call, "postgres", {}),
+      "postgres/manifest.yaml:13: it has a no-break or other special space",
+    ],
+    [
       "a list for apps",
       (h) => h.write("home/config.yaml", "apps: [a]"),
       (h) => add(h.call, "postgres", {}),
@@ -209,6 +221,16 @@ describe("add", () => {
 });
 
 describe("config", () => {
+  it("says when it stands in for a deployed secret that the file has lost", async () => {
+    const home = await stocked();
+    home.write("home/apps/main-db/.deployed.yaml", "secrets: [password]");
+    await configure(home.call, "pantry", set("replicas=2"));
+    expect(home.said()).not.toContain("has lost");
+    home.edit("home/secrets.yaml", home.secrets()["main-db"].password, "");
+    await configure(home.call, "pantry", set("replicas=3"));
+    expect(home.said()).toContain("secrets.yaml has lost password of main-db");
+  });
+
   it("carries a change through derived values, secrets and dependents, and keeps comments and order", async () => {
     const home = await stocked();
     home.edit("home/config.yaml", "    replicas: 1\n", "    # one is plenty\n    replicas: 1 # really\n");

@@ -9,7 +9,7 @@ import { lastCompiledFile } from "./app-config.ts";
 import { AppFiles, packageFolder } from "./app-files.ts";
 import { type Change, type CompiledApp, Compiler } from "./compiler.ts";
 import { readTemplate } from "./directory.ts";
-import { checkAppName, type Instance, openInstance, withInstance } from "./instance.ts";
+import { checkAppName, type Instance, openInstance, secretsFile, withInstance } from "./instance.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Preference } from "./merge.ts";
 import { unlessBroken } from "./tolerate.ts";
@@ -130,6 +130,9 @@ async function compile(
   const apps: CompiledApp[] = [];
   for (const name of names) apps.push(await compiler.compileWithDependents(name));
   compiler.notes.forEach(call.warn);
+  for (const what of compiler.lost) {
+    call.warn(`${secretsFile} has lost ${what}, and holds a stand-in until a deploy takes it back from the cluster`);
+  }
   return apps;
 }
 

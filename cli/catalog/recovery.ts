@@ -1,12 +1,11 @@
-import { claimKind, inlineVolumes, remainingData, secretsLost } from "#shared/catalog/data.ts";
+import { remainingData, secretsLost } from "#shared/catalog/data.ts";
 import { isGenerated } from "#shared/catalog/secrets.ts";
 import { dig } from "#shared/json.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
-import { ignoring } from "#shared/kube/errors.ts";
-import { nameOf, refOf } from "#shared/kube/object.ts";
 import { AppSecrets } from "./app-secrets.ts";
 import { type CompiledApp, Compiler, withProviders } from "./compiler.ts";
-import { deployedKeys, liveSecrets, noteDeployedKeys, SecretsRecord } from "./deployed-secrets.ts";
+import { deployedKeys, noteDeployedKeys } from "./deployed-keys.ts";
+import { liveSecrets, SecretsRecord } from "./deployed-secrets.ts";
 import { type Instance, secretsFile } from "./instance.ts";
 import type { Invocation } from "./invocation.ts";
 import { digestOf } from "./journal.ts";
@@ -19,7 +18,7 @@ interface Options {
 
 /**
  * Compiles an app for this cluster. A value that was made here and never deployed gives way to the one that runs there,
- * so a lost secrets.yaml changes no password. Where the cluster has lost it too, data that it guards stops the deploy.
+ * so a lost secrets.yaml changes no password. Where the cluster has lost it too, the deploy stops.
  */
 export async function compileFor(
   client: KubeClient,
@@ -37,7 +36,7 @@ export async function compileFor(
   await guardLost(client, instance, app, options);
   const secrets = new AppSecrets(instance.secrets, name);
   for (const { key } of secrets.undeployed(app.manifest.defaultSecrets)) secrets.confirm(key);
-  noteDeployedKeys(instance, app);
+  noteDeployedKeys(instance, name, app.manifest);
   return app;
 }
 
@@ -68,19 +67,13 @@ async function guardLost(client: KubeClient, instance: Instance, app: CompiledAp
   if (lost.length === 0) return;
 
   const what = `${lost.map(({ key }) => key).join(", ")} of ${name}`;
-  if (!options.newSecrets) {
-    const data = new Set([
-      ...(await remainingData(objects, client)),
-      ...(wasDeployed ? await leftBy(client, app) : []),
-    ]);
-    const cure = `restore ${secretsFile}, or deploy with --new-secrets to start afresh`;
-    if (data.size > 0) throw secretsLost(what, [...data], cure);
+  if (options.newSecrets) {
+    if (wasDeployed) options.call.warn(`every copy of ${what} is gone, so the app gets a new value`);
+    return;
   }
-  if (wasDeployed) options.call.warn(`every copy of ${what} is gone, so the app gets a new value`);
-}
-
-/** An app that has run may have written to any claim of its namespace, and to its inline volumes. */
-async function leftBy(client: KubeClient, { name, objects }: CompiledApp): Promise<string[]> {
-  const claims = (await client.list(claimKind, { namespace: name }).catch(ignoring(403))) ?? [];
-  return [...claims.map((claim) => nameOf(refOf(claim))), ...inlineVolumes(objects)];
+  const data = await remainingData(objects, client);
+  // Once an app has run, its data may lie where no cluster shows it, such as in a dependency's database.
+  if (data.length > 0 || wasDeployed) {
+    throw secretsLost(what, data, `restore ${secretsFile}, or deploy with --new-secrets to start afresh`);
+  }
 }

@@ -101,7 +101,7 @@ function addClusterCommands(command: AddCommand): void {
     .addOption(timeoutOption("5m"))
     .option("--allow-mass-prune", "go on even though most of the app's objects would be pruned")
     .option("--prune-first", "prune before applying, for when an old object blocks its successor")
-    .option("--new-secrets", "replace lost secrets with new ones, though data remains")
+    .option("--new-secrets", "replace lost secrets with new ones, which data that remains will not fit")
     .addOption(
       durationOption("--namespace-wait", "how long each of three tries waits for a terminating namespace", "5s"),
     )

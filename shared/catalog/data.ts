@@ -39,7 +39,8 @@ export function inlineVolumes(objects: readonly KubeObject[]): string[] {
 }
 
 export function secretsLost(what: string, data: readonly string[], cure: string, retry?: number): Failure {
-  const cause = `every copy of ${what} is gone, while ${listSome(data)} ${data.length === 1 ? "remains" : "remain"}`;
+  const left = data.length > 1 ? `${listSome(data)} remain` : data[0] ? `${data[0]} remains` : "its data may remain";
+  const cause = `every copy of ${what} is gone, while ${left}`;
   return new Failure("SecretsLost", `${cause}, and a new value would not fit the data: ${cure}`, { retry });
 }
 
