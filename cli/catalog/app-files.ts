@@ -59,7 +59,7 @@ export class AppFiles {
       return options.prefer ? [] : conflicts.map((conflict) => `  ${path} ${conflict}`);
     });
     if (conflicts.length === 0) return;
-    const cure = `Edit the files, or run 'holdfast catalog update ${this.#name}' with --prefer mine or --prefer template.`;
+    const cure = `Edit the files, or pass --prefer mine or --prefer template, which add, update and 'config ${this.#name}' take.`;
     throw invalid(
       ["hand edits conflict with the template, so nothing was changed:", ...conflicts, cure].join("\n"),
       "Conflict",

@@ -206,6 +206,12 @@ describe("add", () => {
       "postgres/manifest.yaml:13: it has a no-break or other special space",
     ],
     [
+      "a template that reads a shared value which is not set",
+      (h) => h.edit("catalog/postgres/manifest.yaml", "user: postgres", "user: '{{ .operator.email }}'"),
+      (h) => add(h.call, "postgres", {}),
+      'no entry for key "operator": set operator.email in the config that all apps share',
+    ],
+    [
       "a list for apps",
       (h) => h.write("home/config.yaml", "apps: [a]"),
       (h) => add(h.call, "postgres", {}),
@@ -322,6 +328,7 @@ describe("update", () => {
     expect(Object.keys(before)).not.toContain("apps/pantry/.package");
     await configure(home.call, "pantry", set("replicas=5"));
     expect(home.read("home/apps/pantry/deployment.yaml")).toContain("replicas: 1");
+    expect(home.said()).toContain("its files do not follow its values");
   });
 });
 

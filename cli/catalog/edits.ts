@@ -75,7 +75,11 @@ export function configure(
   const { set, unset = [], prefer } = flags;
   return withInstance(call.instance, async (instance) => {
     const under = name ? ["apps", name] : [];
-    if (name) unknownKeyWarnings(instance.manifestOf(name).defaultConfig, nested(set)).forEach(call.warn);
+    if (name) {
+      const { defaultConfig, source } = instance.manifestOf(name);
+      unknownKeyWarnings(defaultConfig, nested(set)).forEach(call.warn);
+      if (!source) call.warn(`${name} is ejected, so its files do not follow its values: edit them in apps/${name}`);
+    }
     for (const path of unset) instance.config.delete([...under, ...path]);
     for (const [path, value] of set) instance.config.set([...under, ...path], value);
     const pinned = name ? leavesOf(nested(set)).map(([path]) => path) : [];

@@ -24,6 +24,7 @@ export interface ConfigInput extends Surroundings {
 }
 
 const onlyAField = /^\s*\{\{-?\s*\.([\w.]+)\s*-?\}\}\s*$/;
+const sharedField = /(?<=[{(\s]\.)(cloud|cluster|operator)(\.\w+)+/g;
 
 export function isTemplate(value: unknown): boolean {
   return Array.isArray(value)
@@ -63,15 +64,29 @@ export function unknownKeyWarnings(defaults: JsonObject, values: JsonObject): st
 /** Every file but the manifest. They see the app's config and nothing else. */
 export function renderFiles(files: Files, config: JsonObject): Files {
   const templates = [...files].filter(([name]) => name !== manifestFile);
-  return new Map(templates.map(([name, text]) => [name, render(text, config, `failed to compile ${name}`)]));
+  return new Map(
+    templates.map(([name, text]) => [name, render(text, config, { failure: `failed to compile ${name}` })]),
+  );
 }
 
-export function render(text: string, data: JsonObject, failure: string, extra?: Functions): string {
+/** A template in a manifest. A new instance has no shared values yet, so an error names those that it wants. */
+export function renderDefault(text: string, scope: JsonObject, failure: string, extra?: Functions): string {
+  const unset = new Set(text.match(sharedField)?.filter((field) => dig(scope, ...field.split(".")) === undefined));
+  const cure = unset.size > 0 ? `: set ${[...unset].join(", ")} in the config that all apps share` : "";
+  return render(text, scope, { failure, cure }, extra).trim();
+}
+
+function render(
+  text: string,
+  data: JsonObject,
+  { failure, cure = "" }: { failure: string; cure?: string },
+  extra?: Functions,
+): string {
   try {
     return new Template(text, gomplateDialect(extra)).render(data);
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
-    throw new Failure(error.reason, `${failure}: ${error.message}`, { retry: false });
+    throw new Failure(error.reason, `${failure}: ${error.message}${cure}`, { retry: false });
   }
 }
 
@@ -86,7 +101,7 @@ function resolveValue(fallback: unknown, value: unknown, path: string, scope: Js
   if (value != null) return value;
   if (Array.isArray(fallback)) return fallback.map((item, i) => resolveValue(item, undefined, `${path}[${i}]`, scope));
   if (typeof fallback !== "string" || !isTemplate(fallback)) return fallback ?? null;
-  const text = render(fallback, scope, `failed to process config key ${path}`).trim();
+  const text = renderDefault(fallback, scope, `failed to process config key ${path}`);
   // A template that only names a value takes over its type, so a list stays a list.
   const named = onlyAField.exec(fallback)?.[1];
   const source = named && dig(scope, ...named.split("."));

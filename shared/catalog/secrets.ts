@@ -1,7 +1,7 @@
 import type { JsonObject } from "../json.ts";
 import { fn } from "../template/function.ts";
 import { randomAlphanumeric } from "../template/gomplate.ts";
-import { render } from "./config.ts";
+import { renderDefault } from "./config.ts";
 import type { SecretDefault } from "./manifest.ts";
 import { nested } from "./paths.ts";
 
@@ -45,7 +45,7 @@ function make({ key, default: text }: SecretDefault, known: Map<string, string>,
   const secrets = nested([...known].map(([name, value]) => [name.split("."), value]));
   const failure = `failed to compile secret template for ${key}`;
   try {
-    return render(text, { ...scope, secrets }, failure, random).trim();
+    return renderDefault(text, { ...scope, secrets }, failure, random);
   } catch (error) {
     // `fail` and `required` print what the template hands them.
     if (error instanceof Error) error.message = [...known.values()].reduce(masked, error.message);
