@@ -197,11 +197,26 @@ it.concurrent("says which flag releases a large prune, and one that blocks its s
   const { nodePort } = (await get("Service", db, "old")).spec.ports[0];
   setExtras([service("new", nodePort)]);
   await expect(deploy()).rejects.toThrow(/already allocated.*stands in the way, pass --prune-first$/);
+  expect(await deploy({ pruneFirst: true, dryRun: true })).toContain("nothing was applied");
   await deploy({ pruneFirst: true });
   expect([await get("Service", db, "old"), (await get("Service", db, "new")).spec.ports[0].nodePort]).toEqual([
     undefined,
     nodePort,
   ]);
+});
+
+it.concurrent("fails a dry run that the cluster would refuse, for a new object and for a changed one", async ({
+  expect,
+}) => {
+  const { home, db } = await withDatabase({ deployed: false });
+  home.edit("home/config.yaml", "port: 5432", "port: many");
+  await expect(home.deploy([], { dryRun: true })).rejects.toThrow(/Service .*expected numeric/);
+  home.edit("home/config.yaml", "port: many", "port: 5432");
+  await home.deploy([], { wait: false });
+
+  home.edit("home/config.yaml", "port: 5432", "port: 70000");
+  await expect(home.deploy([], { dryRun: true })).rejects.toThrow(`would refuse a deploy of ${db}`);
+  expect(await home.holdfast("diff")).toMatchObject({ status: 2, stdout: having("between 1 and 65535") });
 });
 
 it.concurrent("asks before it deletes, and drops the secrets with the data", async ({ expect }) => {

@@ -1,7 +1,8 @@
 import type { ObjectChange } from "#shared/api/deployable.ts";
-import { messageOf } from "#shared/failure.ts";
+import { Failure, messageOf } from "#shared/failure.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
 import { describeChanges } from "../changes.ts";
+import { exitStatus, exitStatusOf } from "../commands/diff/difference.ts";
 import { type CompiledApp, Compiler, withProviders } from "./compiler.ts";
 import { Engine, type SyncFlags } from "./engine.ts";
 import { withInstance } from "./instance.ts";
@@ -21,6 +22,7 @@ export interface DeployFlags extends SyncFlags {
 /** Deploys the apps, or all of them, each after those of them that it needs. */
 export async function deploy(call: Invocation, client: KubeClient, names: string[], flags: DeployFlags): Promise<void> {
   const ordered = await inDependencyOrder(call, names);
+  if (ordered.length === 0) call.say(`${call.instance} has no apps: 'holdfast catalog add' puts one there`);
   for (const [index, name] of ordered.entries()) {
     if (flags.dryRun) await rehearse(call, client, name, ordered.slice(0, index), flags);
     else await withLock(call.instance, `app-${name}`, () => deployOne(call, client, name, flags));
@@ -32,7 +34,7 @@ export async function diff(call: Invocation, client: KubeClient, names: string[]
   const changes: ObjectChange[] = [];
   for (const name of await inDependencyOrder(call, names)) {
     const app = await withInstance(call.instance, (instance) => compileFor(client, instance, name, { call }));
-    changes.push(...(await preview(call, client, app)));
+    changes.push(...(await (await engineOf(call, client, name)).preview(app)));
   }
   return changes;
 }
@@ -85,14 +87,18 @@ async function rehearse(
   const app = await withInstance(call.instance, (instance) => compileFor(client, instance, name, { call, ...flags }));
   const providers = new Map([...app.providers].filter(([, provider]) => !earlier.includes(provider.name)));
   await checkDependencies(client, { ...app, providers });
-  const changes = await preview(call, client, app);
+  const engine = await engineOf(call, client, name);
+  const changes = await engine.preview(app);
   describeChanges(changes).forEach(call.say);
+  if (exitStatusOf({ resource: name, changes, changeCount: changes.length }) === exitStatus.failed) {
+    throw new Failure("ApplyFailed", `the cluster would refuse a deploy of ${name}, for the reason shown above`);
+  }
+  await engine.rehearseCreations(app, changes, flags);
   call.say(`${name}: ${changes.length > 0 ? "nothing was applied" : "nothing would change"} (dry run)`);
 }
 
-async function preview(call: Invocation, client: KubeClient, app: CompiledApp): Promise<ObjectChange[]> {
-  const engine = await Engine.open(client, app.name, await readNamespace(client, app.name), call);
-  return engine.preview(app);
+async function engineOf(call: Invocation, client: KubeClient, name: string): Promise<Engine> {
+  return Engine.open(client, name, await readNamespace(client, name), call);
 }
 
 function patienceOf({ warn }: Invocation, { namespaceWait, forceFinalizers }: DeployFlags): Patience {

@@ -5,6 +5,7 @@ import { secretOf } from "#shared/catalog/objects.ts";
 import { asFailure, Failure } from "#shared/failure.ts";
 import { sameJson } from "#shared/json.ts";
 import type { KubeClient } from "#shared/kube/client.ts";
+import { isApiError, UnknownKindError } from "#shared/kube/errors.ts";
 import type { Secret } from "#shared/kube/kinds.ts";
 import { idOf, type KubeObject, refOf } from "#shared/kube/object.ts";
 import { intentOf, placeIn, withStringDataFolded } from "../../controller/sync/intent.ts";
@@ -12,6 +13,7 @@ import { Journal } from "../../controller/sync/journal.ts";
 import type { Plan, SyncPolicy } from "../../controller/sync/plan.ts";
 import { previewRender } from "../../controller/sync/preview.ts";
 import { remove } from "../../controller/sync/prune.ts";
+import { combined, refusalOf, soundsCrowded } from "../../controller/sync/refusals.ts";
 import type { SyncReport } from "../../controller/sync/report.ts";
 import { SecretRecordStore } from "../../controller/sync/secret-records.ts";
 import { Session, type SessionOptions, SyncMemory } from "../../controller/sync/session.ts";
@@ -90,6 +92,21 @@ export class Engine {
     return changes.filter(
       (change) => !(change.action === "Create" && expired.has(idOf(change)) && applied.has(idOf(change))),
     );
+  }
+
+  /** A preview does not ask whether a new object would be taken. Throws what the cluster can already say against them. */
+  async rehearseCreations(app: CompiledApp, changes: readonly ObjectChange[], flags: SyncFlags): Promise<void> {
+    const ids = new Set(changes.filter(({ action }) => action === "Create").map(idOf));
+    const refusals: Failure[] = [];
+    for (const object of (await this.#filled(app)).filter((each) => ids.has(idOf(refOf(each))))) {
+      await this.#client.apply(intentOf(object, ownerOf(this.#name)), { dryRun: true }).catch((error: unknown) => {
+        // The deploy may bring its namespace, account or CRD first.
+        if (!(error instanceof UnknownKindError || isApiError(error, 403, 404)))
+          refusals.push(refusalOf(object, error));
+      });
+    }
+    const failure = combined(refusals.filter(({ message }) => !(flags.pruneFirst && soundsCrowded(message))));
+    if (failure) throw failure;
   }
 
   /** Those of the changes that come from edits in the cluster, rather than in the instance. */

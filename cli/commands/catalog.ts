@@ -22,6 +22,7 @@ import { type ClusterFlags, withCluster } from "../cluster.ts";
 import { untilInterrupted } from "../interrupt.ts";
 import { type OutputFlags, outputOption, paragraphs, print, printable, table } from "../output.ts";
 import { timeoutOption } from "../wait.ts";
+import { exitStatus, exitStatusOf } from "./diff/difference.ts";
 
 type Flags<Own = object> = Own & Pick<Invocation, "instance" | "directory"> & ClusterFlags & OutputFlags;
 
@@ -89,10 +90,10 @@ function addClusterCommands(command: AddCommand): void {
   command("diff [apps...]", "show what a deploy would change; exits with 1 if anything, and 2 on an error")
     .addOption(outputOption())
     .action(async (names: string[], flags: Flags) => {
-      process.exitCode = 2;
+      process.exitCode = exitStatus.failed;
       const changes = await connected(flags, (call, client) => diff(call, client, names));
       print(flags, changes, () => describeChanges(changes));
-      process.exitCode = changes.some(({ action }) => action !== "Keep") ? 1 : 0;
+      process.exitCode = exitStatusOf({ resource: flags.instance, changes, changeCount: changes.length });
     });
 
   command("deploy [apps...]", "apply apps (default: all), wait until they are healthy, and prune")
