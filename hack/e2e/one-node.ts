@@ -1,5 +1,5 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { Actor } from "../cluster/access.ts";
 import { controlPlane } from "../cluster/control-plane.ts";
 import { Daemon } from "../cluster/daemon.ts";
@@ -38,6 +38,7 @@ export const isolation: string[] = [
 /** A cluster of one node that runs real pods without Docker. Call it only under `isolation`, with `oneNodeTools` on PATH. */
 export async function oneNode(dir: string): Promise<Target> {
   await prepareHost();
+  await shieldKernel(dir);
   const pki = await makePki(dir, [nodeAddress, "10.96.0.1"]);
   const plane = await controlPlane(dir, pki, {
     address: nodeAddress,
@@ -107,6 +108,23 @@ async function prepareHost(): Promise<void> {
     "route add 10.96.0.0/16 dev node0",
   ];
   await run("ip", ["-batch", "-"], { input: network.join("\n") });
+}
+
+/** A kubelet sets these for the whole machine, which an oops would then reboot. It gets copies to write to. */
+async function shieldKernel(dir: string): Promise<void> {
+  const parameters = [
+    "kernel/panic",
+    "kernel/panic_on_oops",
+    "kernel/keys/root_maxbytes",
+    "kernel/keys/root_maxkeys",
+    "vm/overcommit_memory",
+    "vm/panic_on_oom",
+  ];
+  for (const path of parameters.map((name) => join("/proc/sys", name))) {
+    const copy = join(dir, `sysctl-${basename(path)}`);
+    await writeFile(copy, await readFile(path));
+    await run("mount", ["--bind", copy, path]);
+  }
 }
 
 function nodeFiles(dir: string): Record<string, string> {
