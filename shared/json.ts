@@ -20,15 +20,24 @@ export function dig(value: unknown, ...path: readonly (string | number)[]): unkn
 export function canonicalJson(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
   if (!isRecord(value)) return JSON.stringify(value) ?? "null";
-  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
-  return `{${keys
+  return `{${definedKeys(value)
     .sort()
     .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`)
     .join(",")}}`;
 }
 
+/** Whether two values have the same canonical JSON, found without writing it. */
 export function sameJson(a: unknown, b: unknown): boolean {
-  return canonicalJson(a) === canonicalJson(b);
+  if ((a ?? null) === (b ?? null)) return true;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, n) => sameJson(item, b[n]));
+  if (!isRecord(a) || !isRecord(b)) return false;
+  const keys = definedKeys(a);
+  const isSame = (key: string) => dig(b, key) !== undefined && sameJson(a[key], b[key]);
+  return keys.length === definedKeys(b).length && keys.every(isSame);
+}
+
+function definedKeys(object: JsonObject): string[] {
+  return Object.keys(object).filter((key) => object[key] !== undefined);
 }
 
 /** SHA-256, in hex, of a value's canonical JSON. */

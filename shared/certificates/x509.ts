@@ -1,5 +1,6 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from "node:crypto";
 import { isIP } from "node:net";
+import { memoize } from "../memoize.ts";
 
 /** A certificate with its private key, and the intermediates that a client needs to reach a root. */
 export interface KeyPair {
@@ -9,6 +10,10 @@ export interface KeyPair {
 }
 
 const pemCertificate = /-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g;
+
+// A replica reads the same few again every two seconds, one for each webhook, and OpenSSL takes a millisecond for each.
+const certificateOf = memoize(32, (pem) => new X509Certificate(pem));
+const keyOf = memoize(4, createPrivateKey);
 
 /** Every certificate in PEM text. Throws when there is none, or when one is damaged or cut short. */
 export function parseCertificates(pem: string): [X509Certificate, ...X509Certificate[]] {
@@ -23,7 +28,7 @@ export function parseCertificates(pem: string): [X509Certificate, ...X509Certifi
 export function readableCertificates(pem: string): X509Certificate[] {
   return (pem.match(pemCertificate) ?? []).flatMap((block) => {
     try {
-      return new X509Certificate(block);
+      return certificateOf(block);
     } catch {
       return [];
     }
@@ -33,7 +38,7 @@ export function readableCertificates(pem: string): X509Certificate[] {
 export function parseKey(pem: string): KeyObject {
   if (pem.includes("ENCRYPTED")) throw new Error("it is protected by a passphrase");
   try {
-    return createPrivateKey(pem);
+    return keyOf(pem);
   } catch (cause) {
     throw new Error("it holds no PEM private key", { cause });
   }

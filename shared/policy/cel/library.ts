@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type ASTNode, type Environment, type Optional, TypeError as CelTypeError } from "@marcbachmann/cel-js";
 import { RE2JS } from "re2js";
 import { messageOf } from "../../failure.ts";
+import { memoize } from "../../memoize.ts";
 import { type Evaluator, spend } from "./cost.ts";
 
 interface Checker {
@@ -10,16 +11,11 @@ interface Checker {
 }
 
 const longestPattern = 1024;
-const compiled = new Map<string, RE2JS>();
 
-function compile(pattern: string): RE2JS {
+const compile = memoize(1024, (pattern): RE2JS => {
   if (pattern.length > longestPattern) throw new Error(`a pattern may have at most ${longestPattern} characters`);
-  // Patterns can come from the object under review, so the cache must not grow for ever.
-  if (compiled.size >= 1024) compiled.clear();
-  const regex = compiled.get(pattern) ?? RE2JS.compile(pattern);
-  compiled.set(pattern, regex);
-  return regex;
-}
+  return RE2JS.compile(pattern);
+});
 
 /** Pays for one search, which may run to the end of the text. */
 function paidFor(text: string, pattern: string): RE2JS {
