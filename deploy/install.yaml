@@ -5593,7 +5593,7 @@ metadata:
     app.kubernetes.io/name: holdfast
     app.kubernetes.io/part-of: holdfast
 webhooks:
-  - name: stamp.holdfast.dev
+  - name: create.stamp.holdfast.dev
     admissionReviewVersions:
       - v1
     sideEffects: None
@@ -5613,7 +5613,6 @@ webhooks:
           - apps
         operations:
           - CREATE
-          - UPDATE
       - apiGroups:
           - kubocd.kubotal.io
         apiVersions:
@@ -5622,7 +5621,6 @@ webhooks:
           - releases
         operations:
           - CREATE
-          - UPDATE
       - apiGroups:
           - warble.io
         apiVersions:
@@ -5631,7 +5629,6 @@ webhooks:
           - warbleapps
         operations:
           - CREATE
-          - UPDATE
       - apiGroups:
           - nezal.dev
         apiVersions:
@@ -5640,11 +5637,55 @@ webhooks:
           - baselines
         operations:
           - CREATE
+    reinvocationPolicy: IfNeeded
+  - name: update.stamp.holdfast.dev
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        namespace: "holdfast-system"
+        name: holdfast-webhook
+        path: /mutate
+    rules:
+      - apiGroups:
+          - cd.wardn.space
+        apiVersions:
+          - v1alpha1
+        resources:
+          - apps
+        operations:
           - UPDATE
+      - apiGroups:
+          - kubocd.kubotal.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - releases
+        operations:
+          - UPDATE
+      - apiGroups:
+          - warble.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - warbleapps
+        operations:
+          - UPDATE
+      - apiGroups:
+          - nezal.dev
+        apiVersions:
+          - v1alpha1
+        resources:
+          - baselines
+        operations:
+          - UPDATE
+    reinvocationPolicy: IfNeeded
     matchConditions:
       - name: not-only-a-finalizer-removed
         expression: request.operation != 'UPDATE' || !(size(object.metadata.?finalizers.orValue([])) < size(oldObject.metadata.?finalizers.orValue([])) && object.metadata.?finalizers.orValue([]).all(name, name in oldObject.metadata.finalizers) && object.?spec == oldObject.?spec && object.?metadata.?labels == oldObject.?metadata.?labels && object.?metadata.?annotations == oldObject.?metadata.?annotations && object.?metadata.?ownerReferences == oldObject.?metadata.?ownerReferences)
-    reinvocationPolicy: IfNeeded
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

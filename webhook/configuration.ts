@@ -85,13 +85,17 @@ function validatingHooks(namespaceGuard: boolean): Hook[] {
   return [...ownKinds, status, crds, ...(namespaceGuard ? [namespaces] : [])];
 }
 
-const stamp: Hook = {
-  name: "stamp.holdfast.dev",
-  path: paths.mutate,
-  rules: deployableResources.map((resource) => rule(resource, ["CREATE", "UPDATE"])),
-  matchConditions: [exceptFinalizerRemoval],
-  reinvocationPolicy: "IfNeeded",
-};
+function stamp(operation: Operation): Hook {
+  return {
+    name: `${operation.toLowerCase()}.stamp.holdfast.dev`,
+    path: paths.mutate,
+    rules: deployableResources.map((resource) => rule(resource, [operation])),
+    reinvocationPolicy: "IfNeeded",
+  };
+}
+
+/** Two, so that a create pays for no match condition: the API server would evaluate it again after our patch. */
+const mutatingHooks = [stamp("CREATE"), { ...stamp("UPDATE"), matchConditions: [exceptFinalizerRemoval] }];
 
 /** The validating and the mutating configuration. They have no `caBundle`: the webhook publishes that. */
 export function webhookConfigurations({ endpoint, namespaceGuard }: ConfigurationOptions): KubeObject[] {
@@ -109,5 +113,5 @@ export function webhookConfigurations({ endpoint, namespaceGuard }: Configuratio
       ...hook,
     })),
   });
-  return [configuration("Validating", validatingHooks(namespaceGuard)), configuration("Mutating", [stamp])];
+  return [configuration("Validating", validatingHooks(namespaceGuard)), configuration("Mutating", mutatingHooks)];
 }

@@ -1,4 +1,4 @@
-import { STATUS_CODES } from "node:http";
+import { IncomingMessage, type ServerOptions, ServerResponse, STATUS_CODES } from "node:http";
 import { createServer, type Server } from "node:https";
 import type { AddressInfo, Socket } from "node:net";
 import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from "express";
@@ -43,7 +43,8 @@ export class AdmissionServer {
       connectionsCheckingInterval: receiveTimeoutMs / 5,
       keepAliveTimeout: keepAliveMs,
     };
-    this.#server = createServer(limits, this.#routes(handlers));
+    const app = this.#routes(handlers);
+    this.#server = createServer({ ...limits, ...messageClassesOf(app) }, app);
     this.#server.on("tlsClientError", (error) => log.debug({ err: error }, "TLS handshake failed"));
     this.#server.on("secureConnection", (socket) =>
       this.#sockets.add(socket.once("close", () => this.#sockets.delete(socket))),
@@ -95,18 +96,16 @@ export class AdmissionServer {
   #routes(handlers: Record<string, Handler>): Express {
     const app = express().disable("etag").disable("x-powered-by");
     const readBody = express.json({ limit: bodyLimit, inflate: false });
-    for (const [path, handler] of Object.entries(handlers)) {
-      app.post(path, this.#screen, readBody, this.#review(handler));
-      app.all(path, (_request, response) =>
-        this.#refuse(response.set("allow", "POST"), 405, "send an AdmissionReview by POST"),
-      );
-    }
+    for (const [path, handler] of Object.entries(handlers))
+      app.all(path, this.#screen, readBody, this.#review(handler));
     app.use((_request, response) => this.#refuse(response, 404, `the paths are ${Object.keys(handlers).join(", ")}`));
     return app.use(this.#onError);
   }
 
   /** Refuses on the headers alone where it can: the body parser would read a body to its end before objecting to its size. */
   readonly #screen: RequestHandler = (request, response, next) => {
+    if (request.method !== "POST")
+      return this.#refuse(response.set("allow", "POST"), 405, "send an AdmissionReview by POST");
     if (Number(request.get("content-length")) > bodyLimit)
       return this.#refuse(response, 413, "the review is larger than 8 MiB");
     if (request.is("application/json") === false)
@@ -123,7 +122,8 @@ export class AdmissionServer {
       const abandoned = new AbortController();
       response.on("close", () => response.writableEnded || abandoned.abort());
       const answer = await handler(request, abandoned.signal);
-      this.#closeIfDraining(response).json({ ...envelope, response: { ...answer, uid: request.uid } });
+      const review = JSON.stringify({ ...envelope, response: { ...answer, uid: request.uid } });
+      this.#closeIfDraining(response).setHeader("content-type", "application/json").end(review);
     };
   }
 
@@ -147,6 +147,15 @@ export class AdmissionServer {
   #closeIfDraining(response: Response): Response {
     return this.#draining ? response.set("connection", "close") : response;
   }
+}
+
+/** Express swaps the prototype of every request and response, which slows all that touches them. These are born with it. */
+function messageClassesOf(app: Express): ServerOptions {
+  class ExpressRequest extends IncomingMessage {}
+  class ExpressResponse<T extends IncomingMessage> extends ServerResponse<T> {}
+  app.request = Object.setPrototypeOf(ExpressRequest.prototype, app.request) as Express["request"];
+  app.response = Object.setPrototypeOf(ExpressResponse.prototype, app.response) as Express["response"];
+  return { IncomingMessage: ExpressRequest, ServerResponse: ExpressResponse };
 }
 
 function faultOf(body: unknown): string | undefined {

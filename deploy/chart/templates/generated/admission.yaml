@@ -335,7 +335,7 @@ metadata:
     app.kubernetes.io/name: holdfast
     app.kubernetes.io/part-of: holdfast
 webhooks:
-  - name: stamp.holdfast.dev
+  - name: create.stamp.holdfast.dev
     admissionReviewVersions:
       - v1
     sideEffects: None
@@ -355,7 +355,6 @@ webhooks:
           - apps
         operations:
           - CREATE
-          - UPDATE
       - apiGroups:
           - kubocd.kubotal.io
         apiVersions:
@@ -364,7 +363,6 @@ webhooks:
           - releases
         operations:
           - CREATE
-          - UPDATE
       - apiGroups:
           - warble.io
         apiVersions:
@@ -373,7 +371,6 @@ webhooks:
           - warbleapps
         operations:
           - CREATE
-          - UPDATE
       - apiGroups:
           - nezal.dev
         apiVersions:
@@ -382,8 +379,52 @@ webhooks:
           - baselines
         operations:
           - CREATE
+    reinvocationPolicy: IfNeeded
+  - name: update.stamp.holdfast.dev
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        namespace: "{{ .Release.Namespace }}"
+        name: holdfast-webhook
+        path: /mutate
+    rules:
+      - apiGroups:
+          - cd.wardn.space
+        apiVersions:
+          - v1alpha1
+        resources:
+          - apps
+        operations:
           - UPDATE
+      - apiGroups:
+          - kubocd.kubotal.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - releases
+        operations:
+          - UPDATE
+      - apiGroups:
+          - warble.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - warbleapps
+        operations:
+          - UPDATE
+      - apiGroups:
+          - nezal.dev
+        apiVersions:
+          - v1alpha1
+        resources:
+          - baselines
+        operations:
+          - UPDATE
+    reinvocationPolicy: IfNeeded
     matchConditions:
       - name: not-only-a-finalizer-removed
         expression: request.operation != 'UPDATE' || !(size(object.metadata.?finalizers.orValue([])) < size(oldObject.metadata.?finalizers.orValue([])) && object.metadata.?finalizers.orValue([]).all(name, name in oldObject.metadata.finalizers) && object.?spec == oldObject.?spec && object.?metadata.?labels == oldObject.?metadata.?labels && object.?metadata.?annotations == oldObject.?metadata.?annotations && object.?metadata.?ownerReferences == oldObject.?metadata.?ownerReferences)
-    reinvocationPolicy: IfNeeded
