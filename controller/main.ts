@@ -1,23 +1,4 @@
-import { once } from "node:events";
-import { runService } from "#shared/service/service.ts";
-import { createController } from "./context.ts";
-import { type ControllerFlags, controllerCommand } from "./flags.ts";
-import { serveHttp } from "./http/index.ts";
-import { dutiesOf } from "./kinds/index.ts";
+import { keepMemorySmall } from "#shared/service/v8.ts";
 
-const flags = controllerCommand().parse().opts<ControllerFlags>();
-
-await runService("controller", flags, async (service) => {
-  const controller = createController(service, flags);
-  const duties = dutiesOf(controller);
-  try {
-    const stopServing = await serveHttp(controller);
-    await Promise.race([controller.synced(), service.signal.aborted || once(service.signal, "abort")]);
-    await controller.election.run(service.signal, async (signal) => {
-      await Promise.all(duties.map((duty) => duty(signal)));
-    });
-    await stopServing();
-  } finally {
-    await controller.git.close();
-  }
-});
+keepMemorySmall();
+await import("./serve.ts");

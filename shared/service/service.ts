@@ -1,6 +1,5 @@
 import { once, setMaxListeners } from "node:events";
 import { createServer, type Server } from "node:http";
-import { setFlagsFromString } from "node:v8";
 import { type Logger, pino } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { Failure, messageOf } from "../failure.ts";
@@ -24,8 +23,6 @@ export async function runService(
   flags: ServiceFlags,
   main: (service: Service) => Promise<void>,
 ): Promise<never> {
-  // On a large machine V8 lets the heap grow to four times what is live before it collects.
-  setFlagsFromString("--heap-growing-percent=25");
   const log = pino({
     level: flags.logLevel,
     base: { service: name },

@@ -1,0 +1,12 @@
+import { setFlagsFromString } from "node:v8";
+
+/** Trades speed that a service does not need for memory. Call it before loading the service, while the heap is small. */
+export function keepMemorySmall(): void {
+  // On a large machine V8 lets the heap grow to four times what is live before it collects.
+  setFlagsFromString("--heap-growing-percent=25");
+  // The young generation would grow to 32 MiB on Node 20, and further on later ones, to hold garbage.
+  setFlagsFromString("--semi-space-growth-factor=1");
+  // undici parses HTTP in WebAssembly, and optimising that one function takes 40 MiB at once.
+  setFlagsFromString("--no-wasm-tier-up");
+  setFlagsFromString("--no-wasm-dynamic-tiering");
+}
