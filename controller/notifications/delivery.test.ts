@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { issueAuthority, issueServing } from "#shared/certificates/issue.ts";
 import { pemPairOf } from "#shared/certificates/x509.ts";
 import { receiveHooks, receiveMail } from "../../test/support/receivers.ts";
@@ -52,7 +52,7 @@ describe("users' text stays text", () => {
 describe.concurrent("posting to a hook", () => {
   const post = (outbox: Outbox, address: string, text: string, channel: HookChannel = "slack", thread = "app") => {
     const settings = { address: `${address}\n`, "ca.crt": tls.ca, token: "key\n" };
-    return outbox.post(thread, message(text), async () => hookRecipient(channel, settings), signal);
+    return outbox.post(thread, message(text), async () => hookRecipient(channel, settings));
   };
   const quick = (lifetimeMs = 50_000) => new Outbox({ firstRetryMs: 1, lifetimeMs });
 
@@ -78,7 +78,27 @@ describe.concurrent("posting to a hook", () => {
     for (const app of ["a", "b"]) post(outbox, busy.url, app, "slack", app).catch(() => {});
     await expect.poll(() => busy.posts, { timeout: 30_000 }).toHaveLength(1);
     for (const text of ["c", "d", "e"]) await post(outbox, idle.url, text);
+    await outbox.close(0);
     expect(busy.posts).toHaveLength(1);
+  });
+
+  it("gives what waits one more try when it closes", async () => {
+    const [mended, down] = await Promise.all([
+      receiveHooks(tls, signal, [[503]]),
+      receiveHooks(tls, signal, [[503], [503]]),
+    ]);
+    const outbox = new Outbox({ firstRetryMs: 3_600_000, lifetimeMs: 3_600_000 });
+    const results = Promise.allSettled([
+      post(outbox, mended.url, "first"),
+      post(outbox, mended.url, "second"),
+      post(outbox, down.url, "lost", "slack", "other"),
+    ]);
+    await vi.waitUntil(() => mended.posts.length > 0 && down.posts.length > 0, 120_000);
+    await outbox.close(3_600_000);
+    expect(mended.posts.map(({ json }) => json.text)).toEqual(["first", "first", "second"]);
+    expect((await results)[2]).toMatchObject({
+      reason: { message: "gave up when the controller stopped, as Slack answered 503" },
+    });
   });
 
   it("follows no redirect, and names no address", async () => {
@@ -92,7 +112,7 @@ describe.concurrent("posting to a hook", () => {
 
   it("gives up in the end, with the last cause", async () => {
     const recipient = { id: "", send: () => Promise.reject(refusalOf("Slack", { status: 503, headers: {} }, 0)) };
-    const posting = quick(100).post("app", message(""), async () => recipient, signal);
+    const posting = quick(100).post("app", message(""), async () => recipient);
     await expect(posting).rejects.toThrow("gave up, as Slack answered 503");
   });
 

@@ -18,6 +18,8 @@ import { Outbox } from "./outbox.ts";
 import { badSettings, type Recipient } from "./recipient.ts";
 
 const mostTextChars = 16_000;
+/** The Lease is held meanwhile, so this delays the next leader. */
+const drainMs = 5000;
 
 /** Tells each App's channels of changes in its status. It reads only the status, so no sync can wait for it. */
 export function notifier(controller: Controller): Duty {
@@ -59,12 +61,12 @@ export function notifier(controller: Controller): Duty {
     return hookRecipient(channel as HookChannel, { ...values, address: settings.webhookURL ?? values.address });
   }
 
-  async function tell(app: App, channel: Channel, notice: Notice, signal: AbortSignal): Promise<void> {
+  async function tell(app: App, channel: Channel, notice: Notice): Promise<void> {
     const text = textOf(app, channel, notice);
     if (!text) return;
     try {
-      const recipient = () => recipientOf(app, channel, signal);
-      await outbox.post(`${app.metadata.uid} ${channel}`, { ...notice, text }, recipient, signal);
+      const recipient = (signal: AbortSignal) => recipientOf(app, channel, signal);
+      await outbox.post(`${app.metadata.uid} ${channel}`, { ...notice, text }, recipient);
       sent.inc({ channel, result: "delivered" });
     } catch (error) {
       sent.inc({ channel, result: "failed" });
@@ -84,9 +86,10 @@ export function notifier(controller: Controller): Duty {
       const news = newsOf(app, known.get(app.metadata.uid) ?? [], new Date());
       known.set(app.metadata.uid, news.known);
       const channels = controller.serves(app) ? channelNames.filter((name) => app.spec.notifications?.[name]) : [];
-      for (const notice of news.notices) for (const channel of channels) void tell(app, channel, notice, signal);
+      for (const notice of news.notices) for (const channel of channels) void tell(app, channel, notice);
     });
     if (!signal.aborted) await once(signal, "abort");
     unsubscribe();
+    await outbox.close(drainMs);
   };
 }

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { backoff, pause } from "#shared/async.ts";
+import { backoff, pause, settlesWithin } from "#shared/async.ts";
 import { asFailure, Failure } from "#shared/failure.ts";
 import { Lanes } from "#shared/lanes.ts";
 import type { Message } from "./formats.ts";
@@ -18,6 +18,9 @@ export class Outbox {
   readonly #patience: Patience;
   readonly #threads = new Lanes(1);
   readonly #recipients = new Lanes(1);
+  /** What gives each unsettled message up, and what ends its backoff. */
+  readonly #waiting = new Map<Promise<void>, { giveUp(): void; hurry(): void }>();
+  #isClosing = false;
 
   constructor(patience: Patience = { firstRetryMs: 1000, lifetimeMs: 30 * 60_000 }) {
     this.#patience = patience;
@@ -27,32 +30,51 @@ export class Outbox {
    * Settles when the message is delivered or given up. Those of one `thread` keep their order. The recipient is looked
    * up for each try, so that a mended Secret takes effect.
    */
-  async post(thread: string, message: Message, recipient: () => Promise<Recipient>, stop: AbortSignal): Promise<void> {
-    const over = new AbortController();
+  async post(thread: string, message: Message, recipient: (signal: AbortSignal) => Promise<Recipient>): Promise<void> {
+    const [over, hurried] = [new AbortController(), new AbortController()];
     setMaxListeners(0, over.signal);
     let lastCause = "the messages before it were still waiting";
-    const giveUp = () => over.abort(new Failure("Undelivered", `gave up, as ${lastCause}`));
+    const giveUp = () => {
+      const when = this.#isClosing ? " when the controller stopped" : "";
+      over.abort(new Failure("Undelivered", `gave up${when}, as ${lastCause}`));
+      hurried.abort();
+    };
     const deadline = setTimeout(giveUp, this.#patience.lifetimeMs);
-    stop.addEventListener("abort", giveUp);
-    try {
-      await this.#threads.run(thread, over.signal, async () => {
-        for (let failures = 1; ; failures++) {
-          try {
-            return await this.#try(await recipient(), message, over.signal, (cause) => (lastCause = cause));
-          } catch (error) {
-            over.signal.throwIfAborted();
-            const failure = asFailure(error, "Undelivered");
-            if (failure.retry === false) throw failure;
-            lastCause = failure.message;
-            const delayMs = backoff(failures, this.#patience.firstRetryMs, longestRetryMs);
-            if (failure.retry === true) await pause(delayMs, over.signal);
-          }
+    const delivery = this.#threads.run(thread, over.signal, async () => {
+      lastCause = "there was no answer yet";
+      for (let failures = 1; ; failures++) {
+        const isLastTry = this.#isClosing;
+        try {
+          return await this.#try(await recipient(over.signal), message, over.signal, (cause) => (lastCause = cause));
+        } catch (error) {
+          over.signal.throwIfAborted();
+          const failure = asFailure(error, "Undelivered");
+          if (failure.retry === false) throw failure;
+          lastCause = failure.message;
+          const delayMs = backoff(failures, this.#patience.firstRetryMs, longestRetryMs);
+          if (isLastTry) giveUp();
+          if (failure.retry === true) await pause(delayMs, hurried.signal);
+          over.signal.throwIfAborted();
         }
-      });
+      }
+    });
+    this.#waiting.set(delivery, { giveUp, hurry: () => hurried.abort() });
+    try {
+      await delivery;
     } finally {
       clearTimeout(deadline);
-      stop.removeEventListener("abort", giveUp);
+      this.#waiting.delete(delivery);
     }
+  }
+
+  /** Gives each waiting message one more try, at once unless a `Retry-After` holds it, and gives up after `graceMs`. */
+  async close(graceMs: number): Promise<void> {
+    this.#isClosing = true;
+    const settled = Promise.allSettled(this.#waiting.keys());
+    for (const { hurry } of this.#waiting.values()) hurry();
+    await settlesWithin(settled, graceMs);
+    for (const { giveUp } of this.#waiting.values()) giveUp();
+    await settled;
   }
 
   /** A `Retry-After` is waited out in the recipient's lane, so that every App that posts there respects it. */
