@@ -1,7 +1,7 @@
 import { lookup } from "node:dns";
 import type { LookupFunction } from "node:net";
 import type { ConnectionOptions } from "node:tls";
-import { Agent, type Dispatcher, ProxyAgent } from "undici";
+import { Agent, type Dispatcher, Pool, ProxyAgent } from "undici";
 import { formatDuration } from "#shared/duration.ts";
 import { Failure, messageOf } from "#shared/failure.ts";
 import { dig } from "#shared/json.ts";
@@ -81,7 +81,8 @@ export function routeTo(peer: string, url: URL, { tls, proxy, maxResponseSize }:
     proxyTunnel: false,
     proxyTls: { ...proxy?.tls, lookup: guardedLookup("the proxy", through.hostname) },
     requestTls: tls,
-    maxResponseSize,
+    // As an option of the agent, the limit would not hold for plain HTTP.
+    factory: (origin, options) => new Pool(origin, { ...options, maxResponseSize }),
   });
   return { dispatcher, name: `${peer} through the proxy` };
 }
@@ -120,7 +121,7 @@ const causes: [RegExp, string][] = [
 export function unreachable(peer: string, error: unknown): Failure {
   if (error instanceof Failure) return error;
   const code = [dig(error, "code"), dig(error, "name")].find((value) => typeof value === "string") ?? "no HTTP answer";
-  const [, status] = /^Proxy response \((\d+)\)/.exec(messageOf(error)) ?? [];
+  const [, status] = /^Proxy [\w ]+ \((\d+)\)/.exec(messageOf(error)) ?? [];
   const cause = status ? `the proxy answered ${status}` : (causes.find(([pattern]) => pattern.test(code))?.[1] ?? code);
   return new Failure("Unreachable", `cannot reach ${peer}: ${cause}`, { cause: error });
 }

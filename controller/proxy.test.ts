@@ -3,6 +3,7 @@ import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { issueAuthority, issueServing } from "#shared/certificates/issue.ts";
 import { pemPairOf } from "#shared/certificates/x509.ts";
 import { parseChart } from "#shared/policy/address.ts";
+import { MiB } from "#shared/size.ts";
 import { serve } from "../test/support/registry.ts";
 import { callOut } from "./egress.ts";
 import { proxyFor } from "./proxy.ts";
@@ -34,12 +35,18 @@ describe("proxyFor", () => {
     expect(proxyFor(new URL(url), { HTTPS_PROXY, NO_PROXY })?.origin).toBe(isUsed ? HTTPS_PROXY : undefined);
   });
 
-  it("takes lower case and a bare host, and does not quote a value that it cannot read", () => {
+  it("takes lower case and a bare host", () => {
     expect(proxyFor(new URL("http://a.example"), { http_proxy: "proxy.example:3128" })?.origin).toBe(HTTPS_PROXY);
-    expect(() => proxyFor(new URL("https://a.example"), { HTTPS_PROXY: "ftp://me:canary@proxy.example" })).toThrow(
-      /^HTTPS_PROXY is not valid: write it like http:\/\/proxy.example.com:3128$/,
-    );
   });
+
+  it.each(["ftp://me:canary@proxy.example", "http://me:canary%@proxy.example", "http://me:12#canary@proxy.example"])(
+    "refuses %s without quoting it",
+    (value) => {
+      expect(() => proxyFor(new URL("https://a.example"), { HTTPS_PROXY: value })).toThrow(
+        /^HTTPS_PROXY is not valid: write it like http:\/\/proxy.example.com:3128, with any login %-escaped$/,
+      );
+    },
+  );
 });
 
 describe("behind a proxy", () => {
@@ -55,7 +62,10 @@ describe("behind a proxy", () => {
     const authority = await issueAuthority(term);
     const pki = pemPairOf(await issueServing(authority, ["inside.test"], term));
     const inside = await serve(({ url }, response) => response.end(`served ${url}`), { pki });
-    const { server, host } = await serve((_, response) => response.writeHead(405).end());
+    const { server, host } = await serve(({ url = "", headers }, response) => {
+      if (headers["proxy-authorization"] !== basicAuthorization(login)) response.writeHead(407).end();
+      else response.end(url.endsWith("/large") ? Buffer.alloc(3 * MiB) : `passed on ${url}`);
+    });
     server.on("connect", ({ url, headers }, socket) => {
       const isAdmitted = url === "inside.test:443" && headers["proxy-authorization"] === basicAuthorization(login);
       socket.on("error", () => {}).write(`HTTP/1.1 ${isAdmitted ? "200 OK" : "407 No"}\r\n\r\n`);
@@ -66,9 +76,13 @@ describe("behind a proxy", () => {
   });
   afterEach(() => void vi.unstubAllEnvs());
 
-  const useProxy = (user: string) => vi.stubEnv("https_proxy", `http://${user}${proxy}`).stubEnv("no_proxy", "none");
+  const useProxy = (user: string) => {
+    for (const name of ["https_proxy", "http_proxy"]) vi.stubEnv(name, `http://${user}${proxy}`);
+    vi.stubEnv("no_proxy", "none");
+  };
   const index = () => new Charts().index(parseChart(origin), { access: { ca }, signal });
-  const call = () => callOut({ peer: "Vault", url: new URL(origin), method: "GET", ca, timeoutMs: 60_000, signal });
+  const call = (address = origin) =>
+    callOut({ peer: "Vault", url: new URL(address), method: "GET", ca, timeoutMs: 60_000, signal });
 
   it("sources, Vault and hooks are reached through it", async () => {
     useProxy("me:p%40ss@");
@@ -76,9 +90,16 @@ describe("behind a proxy", () => {
     expect(await call()).toMatchObject({ status: 200, text: "served /" });
   });
 
+  it("plain HTTP goes through it too, under the same limit", async () => {
+    useProxy("me:p%40ss@");
+    expect(await call("http://inside.test/v1")).toMatchObject({ text: "passed on http://inside.test/v1" });
+    await expect(call("http://inside.test/large")).rejects.toThrow("2 MiB");
+  });
+
   it("its refusal is told as its own", async () => {
     useProxy("");
     await expect(index()).rejects.toThrow("cannot reach inside.test through the proxy: the proxy answered 407");
     await expect(call()).rejects.toThrow("cannot reach Vault through the proxy: the proxy answered 407");
+    await expect(call("http://inside.test")).rejects.toThrow("the proxy answered 407");
   });
 });

@@ -16,9 +16,15 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv): URL | undefined {
   ];
   if (!address || [...loopback, ...exceptions].some((exception) => covers(exception, url))) return undefined;
   const proxy = URL.parse(address.includes("://") ? address : `http://${address}`);
-  if (proxy && /^(https?|socks5):$/.test(proxy.protocol)) return proxy;
+  if (proxy && /^(https?|socks5):$/.test(proxy.protocol) && isEscaped(proxy)) return proxy;
   // The value may hold a password.
-  throw new Failure("InvalidProxy", `${variable} is not valid: write it like http://proxy.example.com:3128`);
+  const cure = "write it like http://proxy.example.com:3128, with any login %-escaped";
+  throw new Failure("InvalidProxy", `${variable} is not valid: ${cure}`);
+}
+
+/** An unescaped `/`, `?` or `#` in a password ends the host early, and a bare `%` cannot be decoded. */
+function isEscaped({ username, password, pathname, search, hash }: URL): boolean {
+  return !(pathname + search + hash).includes("@") && !/%(?![0-9a-f]{2})/i.test(`${username}:${password}`);
 }
 
 /** An exception is `*`, a CIDR range, or with an optional port an IP address or a domain with its subdomains. */

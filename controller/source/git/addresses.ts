@@ -6,11 +6,11 @@ import { deniedHostFault } from "#shared/policy/network.ts";
 
 type Server = Pick<Source, "url" | "host" | "port">;
 
-/** What a server's name resolves to. Behind a proxy it need not resolve here. */
-export async function addressesOf({ url, host }: Server, isProxied: boolean): Promise<string[]> {
+/** What a server's name resolves to. */
+export async function addressesOf({ url, host }: Server): Promise<string[]> {
   if (isIP(host) || host.startsWith("[")) return [];
   const found = await lookup(host, { all: true }).catch(() => []);
-  if (found.length > 0 || isProxied) return found.map(({ address }) => address);
+  if (found.length > 0) return found.map(({ address }) => address);
   throw new Failure("FetchFailed", `cannot read ${url}: the name ${host} does not resolve`);
 }
 

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { request as httpRequest } from "node:http";
+import { createServer as createHttpServer, request as httpRequest } from "node:http";
 import { createServer } from "node:https";
 import { createServer as createTcpServer } from "node:net";
 import { tmpdir } from "node:os";
@@ -223,7 +223,7 @@ describe.concurrent("HTTPS", () => {
     expect(await read(remote(secure))).toBe("one");
     await repo.serve({ credentials });
     await expect(read(remote(secure, "main", { token: credentials.password }))).rejects.toMatchObject(
-      failure("AuthenticationFailed"),
+      failure("AuthenticationFailed", /redirects to .*, where its login is not sent: write that address/),
     );
   });
 
@@ -265,19 +265,18 @@ describe.concurrent("HTTPS", () => {
     await expect(read(remote(`${origin}/sso`))).rejects.toThrow("redirects to what is no repository");
   });
 
-  it("goes through the controller's proxy, unless NO_PROXY says otherwise", async () => {
-    const { url } = await newRepo();
-    const asked: string[] = [];
-    const proxy = createTcpServer((socket) =>
-      socket.once("data", (head) => {
-        asked.push(String(head).split(" ", 2).join(" "));
-        socket.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
-      }),
-    );
-    const env = { ...trusting, HTTPS_PROXY: `http://${await listen(proxy)}` };
-    await expect(read(remote(url), newCache({ env }))).rejects.toMatchObject(failure("FetchFailed", /502/));
-    expect(await read(remote(url), newCache({ env: { ...env, NO_PROXY: "127.0.0.1" } }))).toBe("one");
-    expect(asked).toEqual([`CONNECT ${new URL(url).host}`]);
+  it.each(["http", "https"])("goes through the controller's %s proxy, but not to loopback", async (scheme) => {
+    const asked: unknown[] = [];
+    const proxy = (scheme === "http" ? createHttpServer() : createServer(pki)).on("connect", (request, socket) => {
+      const login = request.headers["proxy-authorization"];
+      asked.push([request.url, login].join(" ").trim());
+      const answer = login ? "502 Bad Gateway" : "407 Who\r\nProxy-Authenticate: Basic\r\nConnection: close";
+      socket.on("error", () => {}).end(`HTTP/1.1 ${answer}\r\nContent-Length: 0\r\n\r\n`);
+    });
+    const cache = newCache({ env: { ...trusting, HTTPS_PROXY: `${scheme}://me:p%40ss@${await listen(proxy)}` } });
+    await expect(read(remote("https://inside.test/shop"), cache)).rejects.toMatchObject(failure("FetchFailed", /502/));
+    expect(await read(remote((await newRepo()).url), cache)).toBe("one");
+    expect(asked).toEqual(["inside.test:443", `inside.test:443 Basic ${btoa("me:p@ss")}`]);
   });
 });
 

@@ -12,7 +12,7 @@ import { remoteGit } from "./command.ts";
 import type { Remote } from "./credentials.ts";
 import { Disk, removeFolder, type Slot } from "./disk.ts";
 import { Mirror, type MirrorOptions, type RepositoryLimits } from "./mirror.ts";
-import { Moved, movedTo } from "./redirect.ts";
+import { afterRedirect, Moved, movedTo } from "./redirect.ts";
 import { findRef, isAbbreviatedCommit, isBranchOrTag, parseRefs, type Refs, refNotFound } from "./refs.ts";
 
 export interface GitCacheOptions extends Omit<MirrorOptions, "limits"> {
@@ -77,7 +77,9 @@ export class GitCache {
     const { judge, signal } = question;
     let remote = asked;
     for (let hops = 0; hops <= mostRedirects; hops++) {
-      const refs = await this.#list(remote, question);
+      const refs = await this.#list(remote, question).catch((error: unknown) => {
+        throw afterRedirect(error, asked, remote);
+      });
       if (!(refs instanceof Moved)) return { remote, commit: await this.#commitIn(refs, remote, question) };
       remote = movedTo(remote, refs.to);
       if (judge) await judgeOnward(judge, `the redirect of ${asked.source.url}`, remote.source, signal);

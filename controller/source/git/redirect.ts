@@ -40,3 +40,11 @@ export function movedTo({ source, credentials }: Remote, to: GitSource): Remote 
   const { ref, pinned } = source;
   return { source: { ...to, ref, pinned }, credentials: isSameServer ? credentials : { ca: credentials.ca } };
 }
+
+/** A server that wants the login which was left behind must not read as if the spec named none. */
+export function afterRedirect(error: unknown, asked: Remote, reached: Remote): unknown {
+  const isLeftBehind = asked.credentials.login && !reached.credentials.login;
+  if (!isLeftBehind || !(error instanceof Failure) || error.reason !== "AuthenticationFailed") return error;
+  const cause = `it redirects to ${reached.source.url}, where its login is not sent: write that address, if you trust it`;
+  return new Failure(error.reason, `cannot read ${asked.source.url}: ${cause}`);
+}

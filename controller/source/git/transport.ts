@@ -2,6 +2,7 @@ import { chmod, mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { writeFiles } from "#shared/scratch.ts";
+import { proxyFor } from "../../proxy.ts";
 import { addressesOf, confineTo } from "./addresses.ts";
 import type { GitCredentials, Remote } from "./credentials.ts";
 
@@ -20,9 +21,8 @@ export interface Transport {
 /** Writes into `home` what git needs to reach a remote, so that no credential is on a command line. */
 export async function prepareTransport(remote: Remote, home: string, options: TransportOptions): Promise<Transport> {
   const { source, credentials } = remote;
-  const proxies = credentials.ssh ? {} : proxyVariables(options.env);
-  const isProxied = Object.keys(proxies).some((name) => name !== "no_proxy");
-  const confinement = confineTo(source, await addressesOf(source, isProxied));
+  const proxy = source.scheme.startsWith("http") ? proxyFor(new URL(source.url), options.env) : undefined;
+  const confinement = confineTo(source, proxy ? [] : await addressesOf(source));
   if (credentials.ssh) return { url: source.remote, env: await prepareSsh(credentials.ssh, home), config: {} };
 
   const { login } = credentials;
@@ -36,7 +36,8 @@ export async function prepareTransport(remote: Remote, home: string, options: Tr
   return {
     url: source.url,
     env: {
-      ...proxies,
+      ...(proxy && { all_proxy: spelledForCurl(proxy) }),
+      ...(proxy && bundle && { GIT_PROXY_SSL_CAINFO: join(home, "ca.pem") }),
       // The bundle is whole, and reading the system's folder of CAs as well would take most of each call's time.
       ...(bundle && { GIT_SSL_CAINFO: join(home, "ca.pem"), GIT_SSL_CAPATH: join(home, "no-cas") }),
       GIT_ALLOW_PROTOCOL: options.allowInsecureSources ? "https:http:git" : "https",
@@ -99,8 +100,8 @@ async function trustBundle(ca: string | undefined, env: NodeJS.ProcessEnv): Prom
   return `${[...new Set([...adding, ...(replacing.length > 0 ? replacing : rootCertificates)])].join("\n")}\n`;
 }
 
-function proxyVariables(env: NodeJS.ProcessEnv): Record<string, string> {
-  const names = ["https_proxy", "http_proxy", "all_proxy", "no_proxy"];
-  const values = names.map((name) => [name, env[name] ?? env[name.toUpperCase()]]);
-  return Object.fromEntries(values.filter(([, value]) => value));
+/** curl takes a missing port for 1080, and lets a SOCKS proxy resolve names only under `socks5h`. */
+function spelledForCurl({ protocol, username, password, hostname, port }: URL): string {
+  const [scheme, usualPort] = protocol === "socks5:" ? ["socks5h:", 1080] : [protocol, protocol === "http:" ? 80 : 443];
+  return `${scheme}//${username && `${username}:${password}@`}${hostname}:${port || usualPort}`;
 }
