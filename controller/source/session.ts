@@ -1,7 +1,7 @@
 import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
 import type { Dispatcher } from "undici";
 import { formatDuration } from "#shared/duration.ts";
-import { Failure, Refusal } from "#shared/failure.ts";
+import { Failure } from "#shared/failure.ts";
 import { hashOf } from "#shared/json.ts";
 import { type InsecureOptions, redirectFault } from "#shared/policy/insecure.ts";
 import { formatBytes, MiB } from "#shared/size.ts";
@@ -90,7 +90,8 @@ export class Session {
     if (!URL.canParse(address, from.href)) throw new Failure("InvalidAnswer", `${from.host} gave a malformed address`);
     const to = new URL(address, from);
     const fault = redirectFault(from, to, this.#options);
-    if (fault) throw new Refusal("InsecureSource", fault);
+    // The server may be mended at any time, and after a Refusal it would not be asked again.
+    if (fault) throw new Failure("InsecureSource", fault);
     return to;
   }
 

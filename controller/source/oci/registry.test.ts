@@ -87,7 +87,10 @@ describe.concurrent("logging in", () => {
     const door = await registry.door({ pki });
     door.intercept = (_, response) =>
       !!response.writeHead(401, { "www-authenticate": `Bearer realm="${plain.url}/token"` }).end();
-    await expect(at(door, pull, { access: { login } })).rejects.toMatchObject({ reason: "InsecureSource" });
+    await expect(at(door, pull, { access: { login } })).rejects.toMatchObject({
+      reason: "InsecureSource",
+      retry: true,
+    });
     expect(plain.requests).toEqual([]);
   });
 });
