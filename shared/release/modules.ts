@@ -86,7 +86,7 @@ function renderModule(module: PackageModule, names: readonly string[], input: Mo
 }
 
 /** To Go, a duration of zero is one that is not set. */
-function unlessZero(duration: string | undefined): string | undefined {
+export function unlessZero(duration: string | undefined): string | undefined {
   return duration && parseDuration(duration) > 0 ? duration : undefined;
 }
 
@@ -120,7 +120,9 @@ function linked(
   };
   const faults = patchFaults(whole, "");
   if (faults.length > 0) throw invalid(`module '${module.name}': ${faults.join("; ")}`);
-  const spec = { ...defaults, ...asHelmSpec(whole) };
+  const given = asHelmSpec(whole);
+  const timeout = unlessZero(given.timeout) ?? defaults.timeout;
+  const spec = { ...defaults, ...given, timeout, interval: unlessZero(given.interval) ?? defaults.interval };
 
   const references = (spec.dependsOn ?? []).map(({ name, namespace = release.namespace }) => {
     const isIt = (other: string) => namespace === release.namespace && helmReleaseName(release.name, other) === name;

@@ -3,7 +3,7 @@ import { parseDuration } from "#shared/duration.ts";
 import { asFailure, Failure } from "#shared/failure.ts";
 import { hashOf } from "#shared/json.ts";
 import type { ChartArchive } from "#shared/release/artifact.ts";
-import type { ReleaseModule } from "#shared/release/modules.ts";
+import { type ReleaseModule, unlessZero } from "#shared/release/modules.ts";
 import { renderModule } from "#shared/release/render.ts";
 import { valuesFor } from "#shared/release/values.ts";
 import type { Pass } from "../../pipeline/kind.ts";
@@ -76,9 +76,9 @@ export function settingsOf({ name, dependsOn, spec }: ReleaseModule): ModuleSett
 }
 
 function rolloutOf(spec: ReleaseModule["spec"], event: "install" | "upgrade"): Rollout {
-  const { timeout = spec.timeout, disableHooks, disableWait, disableWaitForJobs } = spec[event] ?? {};
+  const { timeout, disableHooks, disableWait, disableWaitForJobs } = spec[event] ?? {};
   return {
-    timeoutMs: parseDuration(timeout),
+    timeoutMs: parseDuration(unlessZero(timeout) ?? spec.timeout),
     skipHooks: disableHooks,
     skipWait: disableWait,
     skipWaitForJobs: disableWaitForJobs,
@@ -88,10 +88,11 @@ function rolloutOf(spec: ReleaseModule["spec"], event: "install" | "upgrade"): R
 
 function strategyOf(spec: ReleaseModule["spec"], event: "install" | "upgrade"): FailureStrategy {
   const { strategy, remediation } = spec[event] ?? {};
+  const retryInterval = unlessZero(strategy?.retryInterval);
   if (strategy?.name === "RetryOnFailure") {
-    return { retries: -1, retryIntervalMs: parseDuration(strategy.retryInterval ?? defaultRetryInterval) };
+    return { retries: -1, retryIntervalMs: parseDuration(retryInterval ?? defaultRetryInterval) };
   }
   const { retries = 0, remediateLastFailure = event === "upgrade" && retries > 0 } = remediation ?? {};
-  const retryIntervalMs = strategy?.retryInterval ? parseDuration(strategy.retryInterval) : remediationPauseMs;
+  const retryIntervalMs = retryInterval ? parseDuration(retryInterval) : remediationPauseMs;
   return { retries, retryIntervalMs, remediate: true, remediateLastFailure };
 }
