@@ -73,10 +73,19 @@ describe.concurrent("modules", () => {
     expect((await shop.phase("WAIT_HREL", "no good")).message).toMatch(/^module 'web': helm failed/);
   });
 
-  it("can wait for a module of another Release", async () => {
+  it("can wait for a module of another Release, and name a cycle", async () => {
     const shop = await deploy({}, patch("noname", { dependsOn: [{ name: "my-db-main" }] }));
     await shop.phase("WAIT_DEPS", "my-db-main");
-    await deploy({ modules: [{ name: "main" }] }, {}, shop.namespace, "my-db");
+    const ns = shop.namespace;
+    const db = await deploy(
+      { modules: [{ name: "main" }] },
+      patch("main", { dependsOn: [{ name: "shop" }] }),
+      ns,
+      "my-db",
+    );
+    await shop.phase("WAIT_DEPS", `form a cycle: ${ns}/shop -> ${ns}/my-db -> ${ns}/shop`);
+    await db.phase("WAIT_DEPS", "form a cycle");
+    await db.patch({ moduleOverrides: null });
     await shop.phase("READY");
   });
 });
@@ -121,6 +130,13 @@ describe.concurrent("failure strategies", () => {
     await eventually(async () => failed((await shop.read()).status) && (await imageOf(shop)) === "web:1");
     await shop.delete();
   });
+
+  it("remediateLastFailure removes an install that gets no retry", async ({ expect }) => {
+    const install = { strategy: { name: "RemediateOnFailure" }, remediation: { remediateLastFailure: true } };
+    const shop = await deploy(stuck(), patch("noname", { install }));
+    await shop.until((status) => failed(status) && status.conditions.some(({ type }: any) => type === "Stalled"));
+    expect([await imageOf(shop), await shop.values()]).toEqual([undefined, undefined]);
+  });
 });
 
 describe.concurrent("a specPatch", () => {
@@ -129,15 +145,24 @@ describe.concurrent("a specPatch", () => {
     const modules = (v: number) => [
       { name: "a", values: { v, objects: [hook, deployment("web", "web:never-ready")] } },
       { name: "b", values: { v } },
+      {
+        name: "c",
+        values: holding(job("endless", "task:keep-running")),
+        specPatch: { install: { disableWaitForJobs: true }, upgrade: { disableWaitForJobs: true } },
+      },
     ];
     const skip = { disableHooks: true, disableWait: true };
     const a = { module: "a", specPatch: { install: skip, upgrade: skip } };
     const shop = await deploy({ modules: modules(1) }, { moduleOverrides: [a] });
     await shop.phase("READY");
     expect(await shop.object("Job", "check")).toBeUndefined();
+    expect(await shop.object("Job", "endless")).toBeDefined();
     await shop.push({ tag: "2", modules: modules(2) });
     await shop.patch({ package: { tag: "2" }, moduleOverrides: [a, { module: "b", specPatch: { suspend: true } }] });
-    await shop.phase("READY");
+    expect(await shop.phase("READY")).toMatchObject({
+      readyReleases: "3/3",
+      helmReleaseStates: { b: { ready: "True", status: "suspended" } },
+    });
     expect([await shop.values("a"), await shop.values("b")]).toEqual([{ v: 2 }, { v: 1 }]);
   });
 

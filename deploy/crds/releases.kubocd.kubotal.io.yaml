@@ -739,6 +739,11 @@ spec:
                   type: array
                   items:
                     type: string
+                moduleDependencies:
+                  description: The modules of other Releases that it needs, as namespace/name.
+                  type: array
+                  items:
+                    type: string
                 missingDependency:
                   description: The role that it waits for.
                   type: string

@@ -61,6 +61,10 @@ const status = z.object({
   readyOutputConnections: z.string().optional().describe("Never set: connections between Releases are not supported."),
   roles: z.array(z.string()).optional().describe("The roles that it provides while READY."),
   dependencies: z.array(z.string()).optional().describe("The roles that it needs."),
+  moduleDependencies: z
+    .array(z.string())
+    .optional()
+    .describe("The modules of other Releases that it needs, as namespace/name."),
   missingDependency: z.string().optional().describe("The role that it waits for."),
   context: freeForm.optional().describe("The merged context, with debug.dumpContext."),
   parameters: freeForm.optional().describe("The resolved parameters, with debug.dumpParameters."),

@@ -43,11 +43,13 @@ export function releaseKind(controller: Controller, contexts: Contexts): Kind<Re
     const { allowDNSLookups } = flags;
     const evaluation = await evaluateApart(input, { signal: request.signal, allowDNSLookups, trace: found.trace });
     const { description, usage, dependencies, modules, warnings } = evaluation;
-    Object.assign(found.known, { printDescription: description, usage, roles: evaluation.roles, dependencies });
+    const moduleDependencies = [...new Set(modules.flatMap(({ awaits }) => awaits.map(keyOf)))];
+    const ties = { roles: evaluation.roles, dependencies, moduleDependencies };
+    Object.assign(found.known, { printDescription: description, usage, ...ties });
     Object.assign(found, { warnings, modules: modules.map(({ name }) => name) });
 
     if (spec.suspended) throw new Waiting("Suspended", "spec.suspended is set, so nothing new is applied");
-    const unmet = roles.unmet(release, evaluation, settings.clusterRoles, request);
+    const unmet = roles.unmet(keyOf(release.metadata), ties, settings.clusterRoles, request);
     if (unmet) {
       found.missingDependency = unmet.role;
       if (release.status?.message !== unmet.message) request.event("Normal", "MissingDependency", unmet.message);

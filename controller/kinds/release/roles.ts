@@ -1,10 +1,8 @@
-import type { CrossNamespaceReference } from "#shared/api/fields.ts";
-import type { Release } from "#shared/api/release.ts";
-import { dig, sameJson } from "#shared/json.ts";
+import type { Release, ReleaseStatus } from "#shared/api/release.ts";
+import { sameJson } from "#shared/json.ts";
 import type { Change, Informer } from "#shared/kube/informer.ts";
 import { keyOf } from "#shared/kube/object.ts";
 import { findCycle } from "#shared/release/cycle.ts";
-import type { Evaluation } from "#shared/release/evaluate.ts";
 import { unnamedModule } from "#shared/release/package.ts";
 import type { Pass } from "../../pipeline/kind.ts";
 import type { Topics } from "../../runtime/topics.ts";
@@ -15,6 +13,17 @@ export interface Unmet {
   role?: string;
 }
 
+/** What a Release provides and needs. For the one that asks, this is newer than its status. */
+type Ties = Pick<ReleaseStatus, "roles" | "dependencies" | "moduleDependencies">;
+
+/** Something that a Release waits for, and the Releases that could give it. */
+interface Lack {
+  message: string;
+  role?: string;
+  providers: string[];
+}
+
+type Releases = Pick<Informer<Release>, "get" | "onChange">;
 type Watcher = Pick<Pass, "dependOn">;
 
 const roleTopic = (role: string) => `role ${role}`;
@@ -24,42 +33,50 @@ function provides(release: Release | undefined): boolean {
   return release?.status?.phase === "READY" && !release.metadata.deletionTimestamp;
 }
 
-/** Which Releases hold which roles, by their statuses. Whoever asks about a role is woken when the answer may change. */
+function standingOf(release?: Release): unknown[] {
+  const { roles, dependencies, moduleDependencies } = release?.status ?? {};
+  return [provides(release), roles, dependencies, moduleDependencies];
+}
+
+function readinessOf(release?: Release): unknown[] {
+  return Object.entries(release?.status?.helmReleaseStates ?? {}).map(([name, { ready }]) => [name, ready === "True"]);
+}
+
+/** What Releases need of each other, by their statuses. Whoever asks is woken when the answer may change. */
 export class Roles {
-  readonly #releases: Informer<Release>;
+  readonly #releases: Releases;
   readonly #topics: Topics;
   readonly #holders = new Map<string, Set<string>>();
 
-  constructor(releases: Informer<Release>, topics: Topics) {
+  constructor(releases: Releases, topics: Topics) {
     this.#releases = releases;
     this.#topics = topics;
     releases.onChange((change) => this.#changed(change));
   }
 
-  /** The first thing that a Release has to wait for. */
-  unmet(
-    release: Release,
-    evaluation: Evaluation,
-    clusterRoles: readonly string[],
-    watcher: Watcher,
-  ): Unmet | undefined {
-    const self = keyOf(release.metadata);
-    const holdersOf = (role: string) => {
+  /** The first thing that the Release `self` has to wait for. */
+  unmet(self: string, ties: Ties, clusterRoles: readonly string[], watcher: Watcher): Unmet | undefined {
+    const lacksRole = (role: string): Lack[] => {
+      if (clusterRoles.includes(role)) return [];
       watcher.dependOn(roleTopic(role));
       const others = [...(this.#holders.get(role) ?? [])].filter((key) => key !== self);
-      return evaluation.roles.includes(role) ? [...others, self] : others;
+      if (others.some((key) => provides(this.#releases.get(key)))) return [];
+      const providers = ties.roles?.includes(role) ? [...others, self] : others;
+      return [{ message: `Waiting for the role '${role}' to be ready`, role, providers }];
     };
-    const isProvided = (role: string) =>
-      clusterRoles.includes(role) || holdersOf(role).some((key) => key !== self && provides(this.#releases.get(key)));
-    const lacks = (key: string) => {
-      const needs = key === self ? evaluation.dependencies : this.#releases.get(key)?.status?.dependencies;
-      return (needs ?? []).filter((role) => !isProvided(role));
+    const lacksOf = (key: string) => {
+      const { dependencies = [], moduleDependencies = [] } =
+        key === self ? ties : (this.#releases.get(key)?.status ?? {});
+      return [
+        ...dependencies.flatMap(lacksRole),
+        ...moduleDependencies.flatMap((module) => this.#lacksModule(module, watcher)),
+      ];
     };
 
-    const [role] = lacks(self);
-    if (role === undefined) return this.#awaitedModule(evaluation, watcher);
-    const message = `Waiting for the role '${role}' to be ready`;
-    const cycle = findCycle(self, (key) => lacks(key).flatMap(holdersOf));
+    const [first] = lacksOf(self);
+    if (!first) return undefined;
+    const { message, role } = first;
+    const cycle = findCycle(self, (key) => lacksOf(key).flatMap(({ providers }) => providers));
     if (!cycle) return { reason: "WaitingForDependencies", message, role };
     return {
       reason: "DependencyCycle",
@@ -68,31 +85,29 @@ export class Roles {
     };
   }
 
-  #awaitedModule({ modules }: Evaluation, watcher: Watcher): Unmet | undefined {
-    const awaited = modules.flatMap(({ awaits }) => awaits).find((module) => !this.#isReady(module, watcher));
-    return (
-      awaited && { reason: "WaitingForDependencies", message: `Waiting for the module '${keyOf(awaited)}' to be ready` }
-    );
-  }
-
-  /** The name is `<release>-<module>` or `<release>`, and any dash may be the one between them. */
-  #isReady({ namespace, name }: Required<CrossNamespaceReference>, watcher: Watcher): boolean {
+  /** `wanted` is `namespace/<release>-<module>` or `namespace/<release>`, and any dash may be the one between them. */
+  #lacksModule(wanted: string, watcher: Watcher): Lack[] {
+    const [namespace, name = ""] = wanted.split("/");
     const words = name.split("-");
-    return words.some((_, index) => {
+    const readings = words.flatMap((_, index) => {
       const key = keyOf({ namespace, name: words.slice(0, index + 1).join("-") });
       const module = words.slice(index + 1).join("-") || unnamedModule;
       watcher.dependOn(modulesTopic(key));
-      return dig(this.#releases.get(key), "status", "helmReleaseStates", module, "ready") === "True";
+      const states = this.#releases.get(key)?.status?.helmReleaseStates;
+      return states ? { key, module, ready: states[module]?.ready } : [];
     });
+    if (readings.some(({ ready }) => ready === "True")) return [];
+    const providers = readings.filter(({ ready }) => ready).map(({ key }) => key);
+    const nearest = providers.length === 0 ? readings.at(-1) : undefined;
+    const hint = nearest ? `, but the Release ${nearest.key} has no enabled module '${nearest.module}'` : "";
+    return [{ message: `Waiting for the module '${wanted}' to be ready${hint}`, providers }];
   }
 
   #changed({ key, current, previous }: Change<Release>): void {
-    const readiness = (release?: Release) =>
-      Object.entries(release?.status?.helmReleaseStates ?? {}).filter(([, { ready }]) => ready === "True");
-    if (!sameJson(readiness(current), readiness(previous))) this.#topics.announce(modulesTopic(key));
-
-    const standing = (release?: Release) => [provides(release), release?.status?.roles, release?.status?.dependencies];
-    if (sameJson(standing(current), standing(previous))) return;
+    const differs = (view: (release?: Release) => unknown[]) => !sameJson(view(current), view(previous));
+    const hasMoved = differs(standingOf);
+    if (hasMoved || differs(readinessOf)) this.#topics.announce(modulesTopic(key));
+    if (!hasMoved) return;
     const [held, holds] = [previous?.status?.roles ?? [], current?.status?.roles ?? []];
     for (const role of held) {
       const holders = this.#holders.get(role);

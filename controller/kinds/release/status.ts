@@ -12,7 +12,10 @@ import { NotFetched } from "./loader.ts";
 /** What the last resolve of a Release found out, as far as it got. */
 export interface Findings {
   /** These stand until a later resolve gets far enough to replace them. */
-  known: Pick<ReleaseStatus, "protected" | "printContexts" | "printDescription" | "usage" | "roles" | "dependencies">;
+  known: Pick<
+    ReleaseStatus,
+    "protected" | "printContexts" | "printDescription" | "usage" | "roles" | "dependencies" | "moduleDependencies"
+  >;
   trace: Trace;
   warnings: string[];
   /** The enabled ones. */
@@ -30,7 +33,7 @@ export function releaseStatus(release: Release, report: Report, found: Findings 
   const known = { ...before, ...found?.known };
   const phase = phaseOf(release, report, found);
   const ready = report.status.conditions?.find(({ type }) => type === "Ready");
-  const states = moduleStates(report.modules, found?.modules);
+  const states = moduleStates(report.modules, found?.modules, before?.helmReleaseStates);
   const context = spec.debug?.dumpContext ? (found?.trace.context ?? before?.context) : undefined;
   const parameters = spec.debug?.dumpParameters ? (found?.trace.parameters ?? before?.parameters) : undefined;
   const tooLarge = Object.entries({ context, parameters }).flatMap(([name, dump]) =>
@@ -51,6 +54,7 @@ export function releaseStatus(release: Release, report: Report, found: Findings 
     usage: usage.length > 0 ? Object.fromEntries(usage) : undefined,
     roles: unlessEmpty(known.roles),
     dependencies: unlessEmpty(known.dependencies),
+    moduleDependencies: unlessEmpty(known.moduleDependencies),
     missingDependency: phase === "WAIT_DEPS" ? (found ?? before)?.missingDependency : undefined,
     helmReleaseStates: states && Object.fromEntries(states),
     readyReleases: states && `${states.filter(([, state]) => state.ready === "True").length}/${states.length}`,
@@ -84,11 +88,14 @@ type ModuleState = NonNullable<ReleaseStatus["helmReleaseStates"]>[string];
 function moduleStates(
   reports: readonly ModuleReport[],
   enabled: readonly string[] | undefined,
+  before: ReleaseStatus["helmReleaseStates"],
 ): [string, ModuleState][] | undefined {
   const names = enabled ?? unlessEmpty(reports.map(({ name }) => name));
   return names?.map((name) => {
     const { phase, message = "not applied yet" } = reports.find((report) => report.name === name) ?? {};
-    const ready = phase === "Ready" ? "True" : phase === "Failed" ? "False" : "Unknown";
+    // A suspended module keeps its verdict, so that the Releases which need it go on.
+    const kept = phase === "Suspended" ? before?.[name]?.ready : undefined;
+    const ready = phase === "Ready" ? "True" : phase === "Failed" ? "False" : (kept ?? "Unknown");
     return [name, { ready, status: clip(message, 500) }];
   });
 }
