@@ -82,7 +82,7 @@ export function routeTo(peer: string, url: URL, { tls, proxy, maxResponseSize }:
     proxyTls: { ...proxy?.tls, lookup: guardedLookup("the proxy", through.hostname) },
     requestTls: tls,
     // As an option of the agent, the limit would not hold for plain HTTP.
-    factory: (origin, options) => new Pool(origin, { ...options, maxResponseSize }),
+    factory: (origin, options: Pool.Options) => new Pool(origin, { ...options, maxResponseSize }),
   });
   return { dispatcher, name: `${peer} through the proxy` };
 }

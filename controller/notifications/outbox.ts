@@ -19,7 +19,7 @@ export class Outbox {
   readonly #threads = new Lanes(1);
   readonly #recipients = new Lanes(1);
   /** What gives each unsettled message up, and what ends its backoff. */
-  readonly #waiting = new Map<Promise<void>, { giveUp(): void; hurry(): void }>();
+  readonly #waiting = new Map<Promise<void>, Record<"giveUp" | "hurry", () => void>>();
   #isClosing = false;
 
   constructor(patience: Patience = { firstRetryMs: 1000, lifetimeMs: 30 * 60_000 }) {
