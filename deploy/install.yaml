@@ -2867,7 +2867,7 @@ spec:
                           items:
                             type: string
                     pollInterval:
-                      description: "How often ref is resolved again. Default: when the spec changes."
+                      description: "How often ref is resolved again. Default: on a Sync, or when what it declares changes."
                       type: string
                       maxLength: 64
                       pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$

@@ -2,7 +2,7 @@ import { it } from "vitest";
 import { refOf } from "#shared/kube/object.ts";
 import { dryRun, grant, verdict } from "./support/admission.ts";
 import { cluster, copyOf, eventually, inProject, startCluster } from "./support/index.ts";
-import { conditionOf } from "./support/sync.ts";
+import { conditionOf, Deployed } from "./support/sync.ts";
 import { baseline, lookAt, refTo } from "./support/workloads.ts";
 
 const { client } = cluster;
@@ -110,6 +110,28 @@ it.concurrent("follows its ref, and keeps what runs through a broken commit", as
     baseline(namespace, { source: { ...source, pollInterval: "1h" }, services: [{ name: "web", image: "web:3" }] }),
   );
   expect((await container(namespace, "web")).image).toBe("web:3");
+});
+
+it.concurrent("without pollInterval takes a commit only when asked to, and holds a large prune", async ({ expect }) => {
+  const services = Object.fromEntries(["web", "a", "b", "c", "d"].map((name) => [name, { image: "web:1" }]));
+  const [namespace, repo] = await Promise.all([cluster.namespace(), cluster.repo(compose(services))]);
+  const main = await ready(baseline(namespace, { source: { url: repo.url } }));
+  const deployed = new Deployed(cluster, main, namespace, "main");
+  const holdfast = (command: string) => cluster.holdfast([command, "baseline/main", "-n", namespace]);
+  const commit = await repo.commit(compose({ web: { image: "web:2" } }));
+
+  expect(await holdfast("diff")).toMatchObject({ status: 0, stderr: expect.stringContaining("no pollInterval") });
+  await deployed.operate({ kind: "Restart" });
+  await when(main, "Ready");
+  await deployed.patch({ freeze: false, protected: false });
+  expect((await when(main, "Ready")).status.source.commit).toBe(main.status.source.commit);
+
+  await deployed.operate({ kind: "Sync" });
+  expect((await when(main, "Ready", "MassPrune")).status.pending.revision).toBe(commit);
+  expect(await get("Deployment", namespace, "a")).toBeDefined();
+  await deployed.operate({ kind: "Approve" });
+  await gone("Deployment", namespace, "a");
+  expect((await container(namespace, "web")).image).toBe("web:2");
 });
 
 it.concurrent("says why its source cannot be resolved, and reads a private one as nezal", async ({ expect }) => {

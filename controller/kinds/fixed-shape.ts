@@ -1,22 +1,17 @@
-import type { Deployable } from "#shared/api/deployable.ts";
 import { hashOf } from "#shared/json.ts";
 import type { KubeObject } from "#shared/kube/object.ts";
-import type { Kind } from "../pipeline/kind.ts";
+import type { KindPolicy } from "../pipeline/kind.ts";
 import type { Module } from "../sync/plan.ts";
 
 /** WarbleApps and Baselines run with the controller's rights, so they never take over what they did not create. */
-export function fixedShapePolicy({ spec }: Deployable): ReturnType<Kind["policy"]> {
-  return {
-    automated: true,
-    prune: true,
-    selfHeal: true,
-    adopt: false,
-    // They hold no data, and switching off a block or two is most of what a small one has.
-    allowMassPrune: !spec.protected,
-    deletion: "Delete",
-    timeoutMs: 10 * 60_000,
-  };
-}
+export const fixedShapePolicy: KindPolicy = {
+  automated: true,
+  prune: true,
+  selfHeal: true,
+  adopt: false,
+  deletion: "Delete",
+  timeoutMs: 10 * 60_000,
+};
 
 /** A module whose objects cost so little to build that they are their own key. */
 export function fixedModule(name: string, namespace: string, objects: KubeObject[]): Module {

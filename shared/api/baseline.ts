@@ -43,7 +43,9 @@ const source = z
       .describe("A Secret with token (and username), or ssh-privatekey and known_hosts (and passphrase), and ca.crt."),
     helm: helm.optional().describe("Settings for a chart."),
     compose: compose.optional().describe("Settings for a Compose file."),
-    pollInterval: duration.optional().describe("How often ref is resolved again. Default: when the spec changes."),
+    pollInterval: duration
+      .optional()
+      .describe("How often ref is resolved again. Default: on a Sync, or when what it declares changes."),
   })
   .meta(rules(onlyFor("helm"), onlyFor("compose")));
 export type BaselineSource = z.infer<typeof source>;

@@ -40,7 +40,7 @@ export async function localDifference(client: KubeClient, manifest: KubeObject, 
 
 function policyOf(resource: KubeObject): Omit<KindPolicy, "timeoutMs"> {
   if (resource.kind === releaseResource.kind) return releasePolicy;
-  if (resource.kind !== appResource.kind) return fixedShapePolicy({ spec: {}, ...resource } as Deployable);
+  if (resource.kind !== appResource.kind) return fixedShapePolicy;
   const app = parseResource(appResource, resource);
   const { destination } = app.spec;
   if (destination.cluster) {

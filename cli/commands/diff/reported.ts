@@ -1,3 +1,4 @@
+import { type Baseline, baselineResource } from "#shared/api/baseline.ts";
 import type { Deployable } from "#shared/api/deployable.ts";
 import { annotations } from "#shared/api/names.ts";
 import { Failure } from "#shared/failure.ts";
@@ -24,8 +25,15 @@ export function reportedDifference(found: Deployable): Difference {
   return { resource, revision: status.observedRevision, objectHash: status.pending?.objectHash, changes, changeCount };
 }
 
-/** The resource once the controller has read its source again, or as it is if the user may not ask for that. */
+/** The resource once the controller has read its source again, or as it is if that cannot or must not be asked for. */
 export async function refreshed(client: KubeClient, resource: Deployable, timeoutMs: number): Promise<Deployable> {
+  if (waitsToBeSynced(resource)) {
+    const why = "has no pollInterval, and would apply new commits if it read its source now";
+    warn(
+      `${nameOf(refOf(resource))} ${why}, so this is what the controller last found: compare a checkout with --source`,
+    );
+    return resource;
+  }
   const asked = await requestRefresh(client, resource).catch(ignoring(403));
   if (!asked) {
     warn(`you may not ask ${nameOf(refOf(resource))} for a refresh, so this is what the controller last found`);
@@ -38,4 +46,10 @@ export async function refreshed(client: KubeClient, resource: Deployable, timeou
     const answered = [asked, latest].includes(current.status?.lastHandledRefresh ?? "");
     return answered ? { done: current } : { waiting: "the controller has not read the source again yet" };
   });
+}
+
+/** Whether a refresh would deploy commits that nothing else was going to. */
+function waitsToBeSynced(resource: Deployable): boolean {
+  const source = resource.kind === baselineResource.kind ? (resource as Baseline).spec.source : undefined;
+  return source !== undefined && !source.pollInterval;
 }

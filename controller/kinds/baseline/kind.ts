@@ -6,7 +6,7 @@ import type { BaselineFlags } from "#shared/render/baseline/flags.ts";
 import { objectsOf } from "#shared/render/baseline/objects.ts";
 import { type Placed, place } from "#shared/render/baseline/placement.ts";
 import { resolveServices } from "#shared/render/baseline/services.ts";
-import type { Kind, Pass, ResolveRequest } from "../../pipeline/kind.ts";
+import type { Kind, KindPolicy, Pass, ResolveRequest } from "../../pipeline/kind.ts";
 import { readinessTopic } from "../../runtime/topics.ts";
 import type { GitCache } from "../../source/git/cache.ts";
 import { fixedModule, fixedShapePolicy } from "../fixed-shape.ts";
@@ -35,7 +35,12 @@ export function baselineKind({ git, flags }: { git: GitCache; flags: BaselineFla
     };
   }
 
-  return { definition: baselineResource, policy: fixedShapePolicy, intervalMs, resolve, status: statusOf };
+  return { definition: baselineResource, policy, intervalMs, resolve, status: statusOf };
+}
+
+/** A commit can drop services by mistake. Inline ones go only by an edit of the spec, and a preview is disposable. */
+function policy({ spec }: Baseline): KindPolicy {
+  return { ...fixedShapePolicy, allowMassPrune: !spec.protected && (!spec.source || spec.previewOf !== undefined) };
 }
 
 /** As `namespace/name`. The preview runs all the same, so an original that is made anew costs it no pod. */

@@ -9,11 +9,14 @@ import { planSource } from "#shared/render/baseline/source.ts";
 import type { ResolveRequest } from "../../pipeline/kind.ts";
 import type { GitCache } from "../../source/git/cache.ts";
 import { type Remote, remoteFor } from "../../source/git/credentials.ts";
+import { operationKey } from "../../sync/operations.ts";
 
 /** What was last read from the repository. It is the plan's memo, so a restart renders nothing again. */
 export type Reading = Derivation & {
   /** What the ref was resolved for. While this stays the same, only `pollInterval` makes us ask again. */
   asked: string;
+  /** The last Sync or Deploy that it was resolved for. */
+  synced?: string;
   resolvedAt: string;
 };
 
@@ -56,10 +59,13 @@ export async function readSource(
   source: BaselineSource,
   request: ResolveRequest,
 ): Promise<Reading> {
-  const { generation, namespace = "", annotations: own } = baseline.metadata;
+  const { namespace = "", annotations: own } = baseline.metadata;
+  // A restart, a rollback or a freeze is a write to the spec too, and must not deploy what was pushed meanwhile.
+  const { operation, freeze: _freeze, protected: _protected, ...declared } = baseline.spec;
   const last = request.memo as Reading | undefined;
-  const asked = hashOf([generation, own?.[annotations.refresh], request.deploy?.revision]);
-  if (last?.asked === asked && !isDue(baseline, last)) return last;
+  const asked = hashOf([declared, own?.[annotations.refresh], request.deploy?.revision]);
+  const synced = operation && ["Sync", "Deploy"].includes(operation.kind) ? operationKey(operation) : last?.synced;
+  if (last?.asked === asked && last.synced === synced && !isDue(baseline, last)) return last;
 
   return inStage("ResolveFailed", baseline, async () => {
     const resolvedAt = new Date().toISOString();
@@ -68,7 +74,7 @@ export async function readSource(
     // A retry must not be handed the answer that it failed on.
     const freshSince = Math.max(request.freshSince, Date.now() - retryMs / 2);
     const { remote, commit } = await git.resolve(named, { ...request, freshSince });
-    return { ...(await derive(git, { baseline, source, remote, commit }, last, request)), asked, resolvedAt };
+    return { ...(await derive(git, { baseline, source, remote, commit }, last, request)), asked, synced, resolvedAt };
   });
 }
 

@@ -1,5 +1,6 @@
 import type { Baseline, BaselineStatus } from "#shared/api/baseline.ts";
 import type { Placed } from "#shared/render/baseline/placement.ts";
+import { counted } from "#shared/text.ts";
 import type { KindStatus, NewCondition, Report } from "../../pipeline/kind.ts";
 import type { Plan } from "../../sync/plan.ts";
 import type { Reading } from "./source.ts";
@@ -58,7 +59,7 @@ function stageConditions({ plan, failure, resolving }: Report<BaselinePlan>): Ne
     ];
   }
   const { memo, placed, warnings } = plan;
-  const services = `${placed.length} ${placed.length === 1 ? "service" : "services"}`;
+  const services = counted(placed.length, "service");
   return [
     resolved("True", "Resolved", memo ? `at commit ${memo.commit}` : "the services are inline"),
     warnings.length > 0

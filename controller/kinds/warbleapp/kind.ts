@@ -63,7 +63,7 @@ export function warbleAppKind({ flags }: { flags: WarbleAppFlags }): Kind<Warble
 
   return {
     definition: warbleAppResource,
-    policy: (app) => ({ ...fixedShapePolicy(app), narrate: true }),
+    policy: () => ({ ...fixedShapePolicy, narrate: true }),
     intervalMs: () => undefined,
     resolve,
     status: statusOf,
