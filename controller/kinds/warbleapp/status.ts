@@ -10,9 +10,11 @@ export interface WarbleAppPlan extends Plan {
   conditions: NewCondition[];
 }
 
-export function statusOf({ spec }: WarbleApp, { plan, objects }: Report<WarbleAppPlan>): KindStatus {
+export function statusOf({ spec }: WarbleApp, { status, plan, objects }: Report<WarbleAppPlan>): KindStatus {
   const live = objects.find(({ entry }) => entry.kind === deploymentKind.kind)?.health.replicas;
-  const wanted = spec.scaling?.enabled ? (live?.wanted ?? spec.scaling.minReplicas) : spec.replicas;
+  const declared = spec.scaling?.enabled ? spec.scaling.minReplicas : spec.replicas;
+  // An autoscaler, a rollback or a freeze keeps the Deployment at another count than the spec's.
+  const wanted = spec.scaling?.enabled || status.pending ? (live?.wanted ?? declared) : declared;
   return {
     phase: live ? phaseOf(live.available, wanted) : "Pending",
     replicas: wanted,
