@@ -1,3 +1,5 @@
+import { InvalidArgumentError } from "commander";
+
 const withValue = /^(-n|--namespace|--kubeconfig|--context)$/;
 const whole = /^(-n.+|--(namespace|kubeconfig|context)=.*|-A|--all-namespaces)$/;
 
@@ -11,4 +13,10 @@ export function commandFirst(args: readonly string[]): string[] {
   const firstFlag = rest.findIndex((arg) => /^-./.test(arg));
   rest.splice(firstFlag < 0 ? rest.length : firstFlag, 0, ...leading);
   return rest;
+}
+
+/** For a flag whose absence means something else: `--revision "$UNSET"` must not deploy the newest commit. */
+export function filledFlag(text: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("Give a value, or leave the flag out.");
+  return text;
 }

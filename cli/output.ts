@@ -50,7 +50,7 @@ export function printable(text: string): string {
 }
 
 /** A span of time in its largest unit, as kubectl writes ages. */
-export function roughly(ms: number): string {
+function roughly(ms: number): string {
   const units = Object.entries({ y: 31_536_000_000, d: 86_400_000, h: 3_600_000, m: 60_000 });
   const [unit, size] = units.find(([, size]) => ms >= 2 * size) ?? ["s", 1000];
   return `${Math.max(Math.floor(ms / size), 0)}${unit}`;

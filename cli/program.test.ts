@@ -9,3 +9,16 @@ it("finds every command without loading them all", async () => {
     expect(loaded.length, name).toBeLessThan(all.length);
   }
 });
+
+it.for([
+  ["deploy", "--revision"],
+  ["rollback", "--revision"],
+  ["approve", "--hash"],
+  ["up", "--ref"],
+  ["diff", "--source"],
+  ["render", "--package"],
+] as const)("%s refuses an empty %s, as an unset variable gives it", async ([name, flag]) => {
+  const command = (await program(name)).commands.find((command) => command.name() === name)!;
+  command.exitOverride().configureOutput({ writeErr: () => {} });
+  expect(() => command.parseOptions([flag, ""])).toThrow("Give a value, or leave the flag out");
+});

@@ -15,7 +15,7 @@ interface Flags extends ClusterFlags {
 
 export function addDown(program: Command): void {
   withClusterFlags(program.command("down"), "not needed: a preview is a namespace of its own")
-    .description("Remove a preview that holdfast up made, with everything in its namespace")
+    .description("remove a preview that holdfast up made, with everything in its namespace")
     .argument("<name>", "the preview's namespace", namespaceFlag)
     .option("--no-wait", "return once the deletion has begun")
     .addOption(timeoutOption("5m"))

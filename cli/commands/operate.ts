@@ -3,6 +3,8 @@ import type { Deployable } from "#shared/api/deployable.ts";
 import { Failure } from "#shared/failure.ts";
 import { nameOf, refOf } from "#shared/kube/object.ts";
 import { type OperationRequest, requestOperation } from "#shared/operations.ts";
+import { needsApproval } from "../../controller/sync/gate.ts";
+import { filledFlag } from "../arguments.ts";
 import { describeChanges } from "../changes.ts";
 import { withCluster } from "../cluster.ts";
 import { print } from "../output.ts";
@@ -26,12 +28,12 @@ export function addOperations(program: Command): void {
     .action(operate((_, { pruneFirst }) => ({ kind: "Sync", pruneFirst })));
 
   actionCommand(program, "deploy", "resolve tags anew and apply the result, or apply a given revision")
-    .option("--revision <revision>", "the commit, tag, digest or version to apply")
+    .option("--revision <revision>", "the commit, tag, digest or version to apply", filledFlag)
     .addOption(pruneFirst)
     .action(operate((_, { revision, pruneFirst }) => ({ kind: "Deploy", revision, pruneFirst })));
 
   actionCommand(program, "approve", "release a held sync")
-    .option("--hash <hash>", "the render that you reviewed, as diff prints it (default: the one held now)")
+    .option("--hash <hash>", "the render that you reviewed, as diff prints it (default: the one held now)", filledFlag)
     .addOption(pruneFirst)
     .action(
       operate((resource, { hash, pruneFirst }) => ({
@@ -42,7 +44,7 @@ export function addOperations(program: Command): void {
     );
 
   actionCommand(program, "rollback", "apply a recorded revision again; the source is not needed")
-    .option("--revision <revision>", "one that history lists (default: the last healthy one before this)")
+    .option("--revision <revision>", "one that history lists (default: the last healthy one before this)", filledFlag)
     .option("--freeze", "roll back even if the resource is frozen, and leave it frozen")
     .addOption(pruneFirst)
     .action(operate((_, { revision, freeze, pruneFirst }) => ({ kind: "Rollback", revision, freeze, pruneFirst })));
@@ -75,6 +77,7 @@ function heldRender(resource: Deployable, reviewed: string | undefined): string 
   const name = nameOf(refOf(resource));
   const { pending } = resource.status ?? {};
   if (!pending) throw new Failure("NothingHeld", `${name} holds no sync to approve`);
+  if (!needsApproval(pending)) throw new Failure("NothingHeld", `${name} waits for no approval: ${pending.message}`);
   if (reviewed !== undefined && reviewed !== pending.objectHash && reviewed !== abbreviate(pending.objectHash)) {
     const message = `${name} now holds the render ${abbreviate(pending.objectHash)}, not ${reviewed}: review it with holdfast diff`;
     throw new Failure("OtherRenderHeld", message);

@@ -11,6 +11,7 @@ import type { Rendered } from "#shared/render/rendered.ts";
 import { withWarbleAppFlags } from "#shared/render/warbleapp/flags.ts";
 import { namespaceFlag, withInsecureFlags } from "#shared/service/flags.ts";
 import { toYamlStream } from "#shared/yaml/write.ts";
+import { filledFlag } from "../arguments.ts";
 import { readInput } from "../input.ts";
 import { untilInterrupted } from "../interrupt.ts";
 import { print, warn } from "../output.ts";
@@ -34,8 +35,12 @@ const renderers: Record<string, Renderer> = {
 export function withRenderFlags(base: Command): Command {
   return [withInsecureFlags, withReleaseFlags, withWarbleAppFlags, withBaselineFlags]
     .reduce((command, withFlags) => withFlags(command), base)
-    .option("--source <dir>", "a checkout that stands in for the repository's root (default: fetch it)")
-    .option("--package <file>", "a package's source file or archive, or a chart's archive (default: fetch it)")
+    .option("--source <dir>", "a checkout that stands in for the repository's root (default: fetch it)", filledFlag)
+    .option(
+      "--package <file>",
+      "a package's source file or archive, or a chart's archive (default: fetch it)",
+      filledFlag,
+    )
     .option(...externalLinksFlag)
     .option(...insecureCredentialsFlag);
 }

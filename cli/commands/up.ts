@@ -6,6 +6,7 @@ import type { KubeClient } from "#shared/kube/client.ts";
 import { ignoring } from "#shared/kube/errors.ts";
 import { type KubeObject, keyOf, refOf } from "#shared/kube/object.ts";
 import { namespaceFlag } from "#shared/service/flags.ts";
+import { filledFlag } from "../arguments.ts";
 import { type ClusterFlags, withCluster, withClusterFlags } from "../cluster.ts";
 import { type OutputFlags, outputOption, paragraphs, print, table } from "../output.ts";
 import { type Progress, timeoutOption, waitUntil } from "../wait.ts";
@@ -26,10 +27,10 @@ interface Flags extends ClusterFlags, OutputFlags, PreviewChanges {
 
 export function addUp(program: Command): void {
   withClusterFlags(program.command("up"), "the Baseline's namespace, if --baseline names none")
-    .description("Make or update a preview: a namespace with its own copy of a Baseline's services")
+    .description("make or update a preview: a namespace with its own copy of a Baseline's services")
     .argument("<name>", "the preview's namespace", namespaceFlag)
     .requiredOption("--baseline <namespace/name>", "the Baseline to copy", baselineFlag)
-    .option("--ref <ref>", "the branch, tag or commit to render (default: the Baseline's)")
+    .option("--ref <ref>", "the branch, tag or commit to render (default: the Baseline's)", filledFlag)
     .option("--image <service=image>", "run another image for a service; repeatable", imageFlag)
     .addOption(timeoutOption("5m"))
     .addOption(outputOption())

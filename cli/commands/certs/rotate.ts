@@ -39,7 +39,7 @@ export async function rotate(
 }
 
 /** What a rotation still waits for, if anything. */
-export function outstanding(
+function outstanding(
   stored: StoredCertificates,
   { replicas, bundles }: CertificateState,
   target: RotationTarget,
