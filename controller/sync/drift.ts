@@ -136,7 +136,7 @@ function mayHeal(session: Session, drift: Drift): boolean {
 }
 
 /** How long the next heal must wait, given the earlier ones that still count. */
-export function healingPace(earlier: readonly number[], now: number): { waitMs: number; times: readonly number[] } {
+function healingPace(earlier: readonly number[], now: number): { waitMs: number; times: readonly number[] } {
   const last = earlier.at(-1) ?? 0;
   const pauseMs = earlier.length < freeHeals ? 0 : Math.min(1000 * 2 ** (earlier.length - freeHeals), 300_000);
   const over = now - last > pauseMs + quietEndsFightMs;

@@ -70,10 +70,7 @@ function approved({ held, request, latest }: Ledger, objectHash: string | undefi
 }
 
 /** By default, the newest healthy revision that differs from what runs now. */
-export function rollbackTarget(
-  { history, run }: Pick<Ledger, "history" | "run">,
-  wanted: string | undefined,
-): Revision {
+function rollbackTarget({ history, run }: Pick<Ledger, "history" | "run">, wanted: string | undefined): Revision {
   const running = run?.wrote ? run.objectHash : history[0]?.objectHash;
   const names = ({ revision, through, objectHash }: Revision) => [revision, through ?? revision, objectHash];
   const exact = history.filter((entry) => names(entry).includes(wanted ?? ""));

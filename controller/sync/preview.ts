@@ -11,10 +11,9 @@ import { autoscalerRules, yielding } from "./ignore.ts";
 import { intentOf, ownerOf, placeIn } from "./intent.ts";
 import { type Keep, reasonToKeep } from "./keep.ts";
 import { isImmutableChange, refusalOf } from "./refusals.ts";
+import { width } from "./session.ts";
 import { isHook } from "./steps.ts";
 import { mayRecreate } from "./write.ts";
-
-const width = 8;
 
 /** The one message of an update that is not a refusal. */
 export const recreation = "it is deleted and made anew";
