@@ -191,7 +191,9 @@ describe.concurrent("rollback", () => {
   );
 
   it("--freeze gets one try, and writes nothing once that has failed", async ({ expect }) => {
-    const app = await shop(automated, { ...version("1"), "old.yaml": configMap("old") });
+    // In a later wave, so that the rollback fails half-way. One that has written nothing is simply dropped.
+    const old = configMap("old", {}, { annotations: { "holdfast.dev/sync-wave": "1" } });
+    const app = await shop(automated, { ...version("1"), "old.yaml": old });
     await app.push({ ...version("2"), "old.yaml": null });
     const annotations = { "holdfast.dev/owner": "App elsewhere/other" };
     await cluster.client.create(configMap("old", {}, { namespace: app.namespace, annotations }));
@@ -200,9 +202,9 @@ describe.concurrent("rollback", () => {
     await app.remove("ConfigMap", "old");
     await app.settle();
     expect(await app.reason("Frozen")).toContain("belongs to App elsewhere/other");
-    expect(await app.running()).toBe("2");
+    expect([await app.running(), await app.object("ConfigMap", "old")]).toEqual(["1", undefined]);
     await app.patch({ freeze: false });
-    await expect.poll(app.running).toBe("1");
+    await expect.poll(() => app.object("ConfigMap", "old")).toBeDefined();
   });
 });
 
@@ -311,6 +313,7 @@ it.concurrent("freeze stops every write, self-heal too, while drift and health a
   await app.edit("Deployment", "web", { spec: web("web:crash-loop").spec });
   await expect.poll(app.status).toMatchObject({ syncStatus: "OutOfSync", healthStatus: "Degraded" });
   await app.push({ "extra.yaml": configMap("extra") });
+  expect((await app.holdfast("approve")).stderr).toMatch(/waits for no approval.*holdfast unfreeze/);
   expect(await app.holdfast("restart")).toMatchObject({ status: 1, stderr: expect.stringContaining("freeze") });
   expect(await app.holdfast("sync")).toMatchObject({ status: 1, stderr: expect.stringContaining("holdfast unfreeze") });
   expect(await app.running()).toBe("by hand");
