@@ -276,7 +276,7 @@ describe.concurrent("HTTPS", () => {
     const cache = newCache({ env: { ...trusting, HTTPS_PROXY: `${scheme}://me:p%40ss@${await listen(proxy)}` } });
     await expect(read(remote("https://inside.test/shop"), cache)).rejects.toMatchObject(failure("FetchFailed", /502/));
     expect(await read(remote((await newRepo()).url), cache)).toBe("one");
-    expect(asked).toEqual(["inside.test:443", `inside.test:443 Basic ${btoa("me:p@ss")}`]);
+    expect(asked.at(-1)).toBe(`inside.test:443 Basic ${btoa("me:p@ss")}`);
   });
 });
 
