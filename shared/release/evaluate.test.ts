@@ -194,6 +194,15 @@ describe("modules", () => {
     });
   });
 
+  it("warn of a patch that depends on a module by its bare name", () => {
+    const warningsFor = (name: string) =>
+      run({ modules: [{ name: "db" }, { name: "web", specPatch: { dependsOn: [{ name }] } }] }).warnings;
+    expect(warningsFor("db")).toEqual([
+      "module 'web': specPatch.dependsOn 'db' is another Release: for the module of this one, write 'shop-db'",
+    ]);
+    expect([warningsFor("shop-db"), warningsFor("other")]).toEqual([[], []]);
+  });
+
   it("warn of a remediation that their strategy does not read", () => {
     const warningsUnder = (onFailureStrategy?: string) =>
       run({ modules: [{ name: "web", onFailureStrategy, specPatch: { install: { remediation: { retries: 3 } } } }] })

@@ -6,7 +6,7 @@ import type { Settings } from "./config.ts";
 import { Fields } from "./fields.ts";
 import { packageDialect, type ResolveHost } from "./functions.ts";
 import { merge } from "./merge.ts";
-import { type ReleaseModule, resolveModules } from "./modules.ts";
+import { helmReleaseName, type ReleaseModule, resolveModules } from "./modules.ts";
 import { overrideFaults, overridesOf } from "./overrides.ts";
 import type { Package } from "./package.ts";
 import { renderParameters } from "./parameters.ts";
@@ -64,10 +64,26 @@ export function evaluate(input: EvaluationInput, trace: Trace = {}, resolveHost?
   const warnings = [
     ...strays.map(({ field, module }) => `${field} has no effect: the package has no module '${module}'`),
     ...rendered.modules.flatMap((module) =>
-      idleRemediations(module.spec).map((text) => `module '${module.name}': ${text}`),
+      [...idleRemediations(module.spec), ...bareModuleNames(module, source, place)].map(
+        (text) => `module '${module.name}': ${text}`,
+      ),
     ),
   ];
   return { ...rendered, warnings };
+}
+
+/** A module's own `dependsOn` takes bare names and a patch's does not, so one is easily written for the other. */
+function bareModuleNames(
+  { awaits }: ReleaseModule,
+  { modules }: Package,
+  release: { name: string; namespace: string },
+): string[] {
+  return awaits
+    .filter(({ name, namespace }) => namespace === release.namespace && modules.some((module) => module.name === name))
+    .map(
+      ({ name }) =>
+        `specPatch.dependsOn '${name}' is another Release: for the module of this one, write '${helmReleaseName(release.name, name)}'`,
+    );
 }
 
 /** The roots that a package's templates see, checked against its schemas. */
