@@ -325,6 +325,7 @@ spec:
                                       - type: integer
                                       - type: string
                                     x-kubernetes-int-or-string: true
+                                    pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                                 limits:
                                   description: Quantities that may not be exceeded.
                                   type: object
@@ -333,6 +334,7 @@ spec:
                                       - type: integer
                                       - type: string
                                     x-kubernetes-int-or-string: true
+                                    pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                             probe:
                               description: "The readiness probe. Default: a TCP probe on port."
                               type: object
@@ -2001,6 +2003,7 @@ spec:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
+                        pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                     limits:
                       description: Quantities that may not be exceeded.
                       type: object
@@ -2009,6 +2012,7 @@ spec:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
+                        pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                 env:
                   description: Environment variables.
                   maxItems: 1000
@@ -2093,6 +2097,7 @@ spec:
                                   - type: integer
                                   - type: string
                                 x-kubernetes-int-or-string: true
+                                pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                             required:
                               - resource
                     required:
@@ -2301,6 +2306,7 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
+                          pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           description: The value to aim for, for each pod.
                       required:
                         - name
@@ -3007,6 +3013,7 @@ spec:
                                         - type: integer
                                         - type: string
                                       x-kubernetes-int-or-string: true
+                                      pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                                   required:
                                     - resource
                           required:
@@ -3064,6 +3071,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           limits:
                             description: Quantities that may not be exceeded.
                             type: object
@@ -3072,6 +3080,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                       replicas:
                         description: "How many pods run. Default: 1."
                         type: integer
@@ -3300,6 +3309,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           required:
                             - path
                           x-kubernetes-validations:
@@ -3847,6 +3857,7 @@ spec:
                                         - type: integer
                                         - type: string
                                       x-kubernetes-int-or-string: true
+                                      pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                                   required:
                                     - resource
                           required:
@@ -3904,6 +3915,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           limits:
                             description: Quantities that may not be exceeded.
                             type: object
@@ -3912,6 +3924,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                       replicas:
                         description: "How many pods run. Default: 1."
                         type: integer
@@ -4140,6 +4153,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           required:
                             - path
                           x-kubernetes-validations:

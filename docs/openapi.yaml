@@ -608,7 +608,9 @@ components:
                                     minimum: -9007199254740991
                                     maximum: 9007199254740991
                                   - type: string
+                                    pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                                 x-kubernetes-int-or-string: true
+                                pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                             limits:
                               description: Quantities that may not be exceeded.
                               type: object
@@ -618,7 +620,9 @@ components:
                                     minimum: -9007199254740991
                                     maximum: 9007199254740991
                                   - type: string
+                                    pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                                 x-kubernetes-int-or-string: true
+                                pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                         probe:
                           description: "The readiness probe. Default: a TCP probe on port."
                           type: object

@@ -271,6 +271,7 @@ spec:
                                         - type: integer
                                         - type: string
                                       x-kubernetes-int-or-string: true
+                                      pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                                   required:
                                     - resource
                           required:
@@ -328,6 +329,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           limits:
                             description: Quantities that may not be exceeded.
                             type: object
@@ -336,6 +338,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                       replicas:
                         description: "How many pods run. Default: 1."
                         type: integer
@@ -565,6 +568,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           required:
                             - path
                           x-kubernetes-validations:
@@ -1114,6 +1118,7 @@ spec:
                                         - type: integer
                                         - type: string
                                       x-kubernetes-int-or-string: true
+                                      pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                                   required:
                                     - resource
                           required:
@@ -1171,6 +1176,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           limits:
                             description: Quantities that may not be exceeded.
                             type: object
@@ -1179,6 +1185,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                       replicas:
                         description: "How many pods run. Default: 1."
                         type: integer
@@ -1408,6 +1415,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           required:
                             - path
                           x-kubernetes-validations:

@@ -110,6 +110,7 @@ spec:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
+                        pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                     limits:
                       description: Quantities that may not be exceeded.
                       type: object
@@ -118,6 +119,7 @@ spec:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
+                        pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                 env:
                   description: Environment variables.
                   maxItems: 1000
@@ -202,6 +204,7 @@ spec:
                                   - type: integer
                                   - type: string
                                 x-kubernetes-int-or-string: true
+                                pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                             required:
                               - resource
                     required:
@@ -411,6 +414,7 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
+                          pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           description: The value to aim for, for each pod.
                       required:
                         - name

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { absolutePath, env, envFrom, image, keySelector, probeChecks, probeFields, pullSecrets } from "./container.ts";
-import { dnsLabel, exactlyOneOf, intOrString, port, resourceRequirements, rules } from "./fields.ts";
+import { dnsLabel, exactlyOneOf, port, quantity, resourceRequirements, rules } from "./fields.ts";
 
 export const maxServices = 200;
 export const maxPorts = 200;
@@ -26,7 +26,7 @@ const mount = z
     secret: keySelector.optional().describe("Makes it a file that holds a key of a Secret."),
     mode: z.int32().min(0).max(0o777).optional().describe("The permissions of a file. Default: 0644."),
     medium: z.enum(["Memory"]).optional().describe("Keeps a folder in memory."),
-    sizeLimit: intOrString.optional().describe("The most that a folder may hold."),
+    sizeLimit: quantity.optional().describe("The most that a folder may hold."),
   })
   .meta(
     rules({

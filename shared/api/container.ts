@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { intOrString, localReference, objectName, port, rules } from "./fields.ts";
+import { localReference, objectName, port, quantity, rules } from "./fields.ts";
 
 /** Parts of a container that keep their Kubernetes shape in a WarbleApp and a Baseline. None reaches the host. */
 
@@ -33,7 +33,7 @@ const valueFrom = z.object({
   resourceFieldRef: z
     .object({
       resource: z.string().describe("Such as limits.memory."),
-      divisor: intOrString.optional().describe("The unit. Default: 1."),
+      divisor: quantity.optional().describe("The unit. Default: 1."),
     })
     .optional()
     .describe("A request or limit of the container."),

@@ -24,8 +24,11 @@ export const freeForm = z.record(z.string(), z.unknown());
 
 export const stringMap = z.record(z.string(), z.string());
 
-/** A number or a string, as in a quantity or a port. */
-export const intOrString = z.union([z.int(), z.string()]).meta({ "x-kubernetes-int-or-string": true });
+const quantityPattern = /^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/;
+
+export const quantity = z
+  .union([z.int(), z.string().regex(quantityPattern, "must be a quantity such as 500m, 2 or 1Gi")])
+  .meta({ "x-kubernetes-int-or-string": true, pattern: quantityPattern.source });
 
 export const duration = z.string().max(64).regex(durationPattern, "must be a duration such as 30s, 5m or 1h30m");
 
@@ -54,8 +57,8 @@ export const crossNamespaceReference = z.object({
 export type CrossNamespaceReference = z.infer<typeof crossNamespaceReference>;
 
 export const resourceRequirements = z.object({
-  requests: z.record(z.string(), intOrString).optional().describe("Quantities reserved, such as cpu and memory."),
-  limits: z.record(z.string(), intOrString).optional().describe("Quantities that may not be exceeded."),
+  requests: z.record(z.string(), quantity).optional().describe("Quantities reserved, such as cpu and memory."),
+  limits: z.record(z.string(), quantity).optional().describe("Quantities that may not be exceeded."),
 });
 export type ResourceRequirements = z.infer<typeof resourceRequirements>;
 

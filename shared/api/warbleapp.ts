@@ -3,10 +3,10 @@ import { absolutePath, configKey, env, image, probeChecks, probeFields, pullSecr
 import { deployableSpec, deployableStatus } from "./deployable.ts";
 import {
   exactlyOneOf,
-  intOrString,
   labelValue,
   objectName,
   port,
+  quantity,
   resourceRequirements,
   rules,
   stringMap,
@@ -53,7 +53,7 @@ const scaling = z
     metric: z
       .object({
         name: z.string().min(1).max(253).describe("Its name in the custom metrics API."),
-        averageValue: intOrString.describe("The value to aim for, for each pod."),
+        averageValue: quantity.describe("The value to aim for, for each pod."),
       })
       .optional()
       .describe("A custom metric of the pods to scale on."),

@@ -282,6 +282,7 @@ spec:
                                       - type: integer
                                       - type: string
                                     x-kubernetes-int-or-string: true
+                                    pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                                 limits:
                                   description: Quantities that may not be exceeded.
                                   type: object
@@ -290,6 +291,7 @@ spec:
                                       - type: integer
                                       - type: string
                                     x-kubernetes-int-or-string: true
+                                    pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                             probe:
                               description: "The readiness probe. Default: a TCP probe on port."
                               type: object
@@ -1958,6 +1960,7 @@ spec:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
+                        pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                     limits:
                       description: Quantities that may not be exceeded.
                       type: object
@@ -1966,6 +1969,7 @@ spec:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
+                        pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                 env:
                   description: Environment variables.
                   maxItems: 1000
@@ -2050,6 +2054,7 @@ spec:
                                   - type: integer
                                   - type: string
                                 x-kubernetes-int-or-string: true
+                                pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                             required:
                               - resource
                     required:
@@ -2258,6 +2263,7 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
+                          pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           description: The value to aim for, for each pod.
                       required:
                         - name
@@ -2964,6 +2970,7 @@ spec:
                                         - type: integer
                                         - type: string
                                       x-kubernetes-int-or-string: true
+                                      pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                                   required:
                                     - resource
                           required:
@@ -3021,6 +3028,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           limits:
                             description: Quantities that may not be exceeded.
                             type: object
@@ -3029,6 +3037,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                       replicas:
                         description: "How many pods run. Default: 1."
                         type: integer
@@ -3257,6 +3266,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           required:
                             - path
                           x-kubernetes-validations:
@@ -3804,6 +3814,7 @@ spec:
                                         - type: integer
                                         - type: string
                                       x-kubernetes-int-or-string: true
+                                      pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                                   required:
                                     - resource
                           required:
@@ -3861,6 +3872,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           limits:
                             description: Quantities that may not be exceeded.
                             type: object
@@ -3869,6 +3881,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                       replicas:
                         description: "How many pods run. Default: 1."
                         type: integer
@@ -4097,6 +4110,7 @@ spec:
                                 - type: integer
                                 - type: string
                               x-kubernetes-int-or-string: true
+                              pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
                           required:
                             - path
                           x-kubernetes-validations:

@@ -106,5 +106,9 @@ it.each([
   [{ mlServing: { enabled: true } }, "spec.mlServing: modelUri is required when enabled is true"],
   [{ scaling: { minReplicas: 3, maxReplicas: 2 } }, "spec.scaling: minReplicas must not exceed maxReplicas"],
   [{ configPath: "/www", config: {} }, "spec: configPath has nothing to hold: add files to config, or remove it"],
+  [
+    { resources: { limits: { cpu: "0.5", memory: "1GB", "ephemeral-storage": "1e9", "example.com/gpu": 1 } } },
+    "spec.resources.limits.memory: must be a quantity such as 500m, 2 or 1Gi",
+  ],
   [{ readinessProbe: {} }, "spec.readinessProbe: set exactly one of exec, httpGet, tcpSocket, grpc"],
 ])("refuses %j", (spec, fault) => expect(schemaFaults(warbleAppResource, manifest(spec))).toEqual([fault]));
