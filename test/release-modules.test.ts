@@ -148,7 +148,8 @@ describe.concurrent("a specPatch", () => {
       {
         name: "c",
         values: holding(job("endless", "task:keep-running")),
-        specPatch: { install: { disableWaitForJobs: true }, upgrade: { disableWaitForJobs: true } },
+        // Its upgrade settings do not come into force when only other modules change.
+        specPatch: { install: { disableWaitForJobs: true } },
       },
     ];
     const skip = { disableHooks: true, disableWait: true };
@@ -164,6 +165,12 @@ describe.concurrent("a specPatch", () => {
       helmReleaseStates: { b: { ready: "True", status: "suspended" } },
     });
     expect([await shop.values("a"), await shop.values("b")]).toEqual([{ v: 2 }, { v: 1 }]);
+  });
+
+  it("that suspends a module before its install does not call the package empty", async ({ expect }) => {
+    const shop = await deploy({ modules: [{ name: "a", specPatch: { suspend: true } }] });
+    await shop.until((status) => status.helmReleaseStates?.a?.status === "suspended");
+    expect((await shop.read()).status.warnings).toBeUndefined();
   });
 
   it("reports drift without repairing it, or leaves single fields alone", async ({ expect }) => {

@@ -43,7 +43,8 @@ export function sharedStatus(
     namespaces,
     ...rest
   } = report.status;
-  const empty = resolution?.plan && !report.failure && resources.length === 0 ? ["the source holds no objects"] : [];
+  const isRead = resolution?.plan && !report.failure && report.modules.every(({ rendered }) => rendered);
+  const empty = isRead && resources.length === 0 ? ["the source holds no objects"] : [];
   return {
     ...rest,
     observedRevision: resolution?.plan?.revision ?? before.observedRevision ?? rest.observedRevision,

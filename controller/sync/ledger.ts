@@ -76,6 +76,8 @@ export interface InstalledModule extends RecordedModule {
   ready: boolean;
   /** The last set whose rollout completed. */
   goodSet?: string;
+  /** Of its last rollout, whose settings say what it waits for. */
+  event?: RunEvent;
 }
 
 export interface Snapshot {

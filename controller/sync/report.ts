@@ -222,9 +222,10 @@ function moduleReport(
 }
 
 /** Whether an object is unwell, and its module is one that waits for it. */
-function isBlocking({ latest, history }: Ledger, { entry, health }: Checked): boolean {
-  const module = latest?.modules.find(({ name }) => name === entry.module);
-  const { skipWait, skipWaitForJobs } = (history.length > 1 ? module?.upgrade : module?.install) ?? {};
+function isBlocking(ledger: Ledger, { entry, health }: Checked): boolean {
+  const module = ledger.latest?.modules.find(({ name }) => name === entry.module);
+  const event = installedModule(ledger, entry.module)?.event ?? "install";
+  const { skipWait, skipWaitForJobs } = (event === "install" ? module?.install : module?.upgrade) ?? {};
   return holdsUp(health) && !skipWait && !(skipWaitForJobs && entry.kind === "Job");
 }
 

@@ -62,7 +62,7 @@ function noteApplied({ ledger }: Session, module: ModuleRun): void {
   module.applied = true;
   const others = ledger.installed.filter(({ name }) => name !== module.name);
   const { goodSet } = installedModule(ledger, module.name) ?? {};
-  ledger.installed = [...others, { ...recordedPart(module), ready: false, goodSet }];
+  ledger.installed = [...others, { ...recordedPart(module), ready: false, goodSet, event: module.event }];
 }
 
 async function removeModule(session: Session, module: ModuleRun): Promise<string | undefined> {
