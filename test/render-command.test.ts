@@ -63,6 +63,11 @@ describe.concurrent("holdfast render", () => {
       status: 1,
       stderr: expect.stringContaining("git.pth: unknown field"),
     });
+    const mistyped = { ...app({}), metadata: { name: "inner", annotations: { "holdfast.dev/prune": "false" } } };
+    expect(await render(app({}), "--source", (await cluster.repo({ "a.yaml": mistyped })).dir)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('App prod/inner has holdfast.dev/prune: "false"'),
+    });
     expect(await render(app({}), "-o", "wide")).toMatchObject({ status: 2 });
   });
 });

@@ -11,6 +11,7 @@ import type { Rendered } from "#shared/render/rendered.ts";
 import { withWarbleAppFlags } from "#shared/render/warbleapp/flags.ts";
 import { namespaceFlag, withInsecureFlags } from "#shared/service/flags.ts";
 import { toYamlStream } from "#shared/yaml/write.ts";
+import { checkMarks } from "../../controller/sync/marks.ts";
 import { filledFlag } from "../arguments.ts";
 import { readInput } from "../input.ts";
 import { untilInterrupted } from "../interrupt.ts";
@@ -104,8 +105,12 @@ export async function renderOffline(resource: KubeObject, offline: Offline): Pro
   const name = nameOf(refOf(resource));
   const renderer = renderers[groupKindOf(resource)];
   if (!renderer) throw new Failure("NothingToRender", `${name} is not a kind that Holdfast deploys`);
-  return renderer(resource, offline).catch((error: unknown) => {
+  try {
+    const rendered = await renderer(resource, offline);
+    checkMarks(rendered.objects);
+    return rendered;
+  } catch (error) {
     const { reason, message } = asFailure(error, "RenderFailed");
     throw new Failure(reason, message.startsWith(name) ? message : `${name}: ${message}`, { cause: error });
-  });
+  }
 }

@@ -15,7 +15,8 @@ const keptKinds = [
 ];
 
 const markers: [name: string, value: RegExp][] = [
-  [annotations.prune, /^disabled$/i],
+  // Whoever mistypes `disabled` on a live object does not want it deleted.
+  [annotations.prune, /^(?!allow$)./],
   ["helm.sh/resource-policy", /^\s*keep\s*$/i],
   ["argocd.argoproj.io/sync-options", /\b(Prune|Delete)=(false|confirm)\b/],
   ["kustomize.toolkit.fluxcd.io/prune", /^disabled$/i],

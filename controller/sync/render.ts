@@ -8,9 +8,10 @@ import { clip } from "#shared/text.ts";
 import { ownerOf, placeIn, withStringDataFolded } from "./intent.ts";
 import { reasonToKeep } from "./keep.ts";
 import { installedModule, type RecordedModule, recordedPart, type Snapshot } from "./ledger.ts";
+import { checkMarks } from "./marks.ts";
 import type { Module, Plan } from "./plan.ts";
 import { type Session, width } from "./session.ts";
-import { checkOrdering, isHook } from "./steps.ts";
+import { isHook } from "./steps.ts";
 
 const mostWarnings = 100;
 
@@ -89,7 +90,7 @@ async function render(session: Session, cluster: string, module: Module): Promis
   const installed = installedModule(session.ledger, module.name) !== undefined;
   const run = async (upgrade: boolean): Promise<Rendered> => {
     const rendered = await module.render({ client, upgrade, signal: session.signal });
-    checkOrdering(rendered.objects);
+    checkMarks(rendered.objects);
     return { ...rendered, objects: rendered.objects.map(withStringDataFolded) };
   };
   const place = ({ objects }: Rendered) => placeIn(client, objects, module.namespace);

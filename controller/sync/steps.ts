@@ -12,12 +12,15 @@ export interface Step {
 }
 
 const ownPhases = ["PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete", "Skip"];
+const ownDeletePolicies = ["HookSucceeded", "HookFailed", "BeforeHookCreation"];
 /** A hook's result must outlive its TTL long enough for us to read it. */
 const leastHookTtlSeconds = 300;
 
 const annotation = (object: KubeObject, ...names: string[]) =>
   names.map((name) => object.metadata.annotations?.[name]).find((value) => value !== undefined);
 const listOf = (text: string | undefined) => text?.split(",").flatMap((word) => word.trim() || []) ?? [];
+/** Argo's `HookFailed` is Helm's `hook-failed`. */
+const folded = (policy: string) => policy.replaceAll("-", "").toLowerCase();
 
 /** Phases under our annotation or Argo's, else Helm's events. Argo, too, lets its own annotation win. */
 function phasesOf(object: KubeObject): string[] {
@@ -41,14 +44,17 @@ export function waveOf(object: KubeObject): number {
 export function hookCleanup(object: KubeObject): Entry["hook"] {
   if (!isHook(object)) return undefined;
   const names = [annotations.hookDeletePolicy, "argocd.argoproj.io/hook-delete-policy", "helm.sh/hook-delete-policy"];
-  const policies = listOf(annotation(object, ...names)).map((policy) => policy.replaceAll("-", "").toLowerCase());
+  const policies = listOf(annotation(object, ...names)).map(folded);
   return { deleteOnSuccess: policies.includes("hooksucceeded"), deleteOnFailure: policies.includes("hookfailed") };
 }
 
-/** Refuses annotations that could not be acted on, before anything is applied. */
+/** Refuses hooks and waves that could not be acted on. */
 export function checkOrdering(objects: readonly KubeObject[]): void {
   for (const object of objects) {
     waveOf(object);
+    const policies = listOf(annotation(object, annotations.hookDeletePolicy));
+    const unknown = policies.find((policy) => !ownDeletePolicies.map(folded).includes(folded(policy)));
+    if (unknown) throw invalid(object, `the unknown delete policy "${unknown}": use ${ownDeletePolicies.join(", ")}`);
     if (!object.metadata.name && !isHook(object)) throw invalid(object, "no name: only a hook may use generateName");
   }
 }
@@ -110,7 +116,7 @@ function forRun(hook: KubeObject, runId: string, index: number): KubeObject {
   return { ...named, spec: { ...(hook.spec as object), ttlSecondsAfterFinished: leastHookTtlSeconds } };
 }
 
-function invalid(object: KubeObject, what: string): Failure {
+export function invalid(object: KubeObject, what: string): Failure {
   const ref = { ...refOf(object), name: object.metadata.name || (object.metadata.generateName ?? "") };
   return new Failure("RenderFailed", `${nameOf(ref)} has ${what}`, { retry: false });
 }
