@@ -12,7 +12,7 @@ import { type Figures, percentile, range, timed } from "./measure.ts";
 
 const clients = 8;
 const admissionApi = "admissionregistration.k8s.io/v1";
-const contenders = ["holdfast", "noop", "policy"] as const;
+const contenders = ["holdfast", "noop", "finalizer", "policy"] as const;
 type Contender = (typeof contenders)[number];
 
 /** Fifty rules that read only `object`, so that the API server can run the very same ones. */
@@ -32,7 +32,7 @@ const appRule = {
   operations: ["CREATE"],
 };
 
-/** Creates Apps under each of three kinds of admission. They take turns, so that a noisy moment hits all alike. */
+/** Creates Apps under each kind of admission. They take turns, so that a noisy moment hits all alike. */
 export async function benchAdmission(cluster: LocalCluster, creates: number, rounds = 6): Promise<Figures> {
   const { client } = cluster;
   const made = await Promise.all(contenders.map((one) => cluster.namespace(one, only(one).matchLabels)));
@@ -48,7 +48,7 @@ export async function benchAdmission(cluster: LocalCluster, creates: number, rou
   const rules = [sourcePolicy(), ...admissionPolicy(), ...noopWebhooks(port, cluster.info.pki.ca)];
   for (const object of rules) await client.apply(object);
   await confineHoldfast(cluster, {
-    matchExpressions: [{ key: "bench/admission", operator: "NotIn", values: ["noop", "policy"] }],
+    matchExpressions: [{ key: "bench/admission", operator: "NotIn", values: contenders.slice(1) }],
   });
   const refuses = (contender: Contender) =>
     client.create(appIn(namespaceOf(contender), "wip-9"), { dryRun: true }).then(
@@ -57,7 +57,7 @@ export async function benchAdmission(cluster: LocalCluster, creates: number, rou
     );
   await eventually(async () => (await refuses("holdfast")) && (await refuses("policy")) && !(await refuses("noop")));
 
-  const samples: Record<Contender, number[]> = { holdfast: [], noop: [], policy: [] };
+  const samples: Record<Contender, number[]> = { holdfast: [], noop: [], finalizer: [], policy: [] };
   for (const round of range(0, rounds + 1)) {
     for (const contender of contenders) {
       const create = () => timed(() => client.create(appIn(namespaceOf(contender), "main")));
@@ -74,6 +74,7 @@ export async function benchAdmission(cluster: LocalCluster, creates: number, rou
     admissionP99Ratio: at("holdfast", 99) / at("noop", 99),
     admissionMs: at("holdfast", 50),
     admissionBaselineMs: at("noop", 50),
+    admissionFinalizerMs: at("finalizer", 50),
     admissionPolicyMs: at("policy", 50),
   };
 }
@@ -103,19 +104,22 @@ function admissionPolicy(): KubeObject[] {
 }
 
 function noopWebhooks(port: number, ca: string): KubeObject[] {
-  const webhook = {
-    name: "noop.example.com",
-    clientConfig: { url: `https://127.0.0.1:${port}/`, caBundle: Buffer.from(ca).toString("base64") },
+  const webhook = (contender: Contender, kind: string) => ({
+    name: `${contender}.example.com`,
+    clientConfig: {
+      url: `https://127.0.0.1:${port}/${contender}/${kind}`,
+      caBundle: Buffer.from(ca).toString("base64"),
+    },
     rules: [appRule],
-    namespaceSelector: only("noop"),
+    namespaceSelector: only(contender),
     sideEffects: "None",
     admissionReviewVersions: ["v1"],
-  };
+  });
   return configurationKinds.map((kind) => ({
     apiVersion: admissionApi,
     kind,
     metadata: { name: "noop" },
-    webhooks: [webhook],
+    webhooks: [webhook("noop", kind), webhook("finalizer", kind)],
   }));
 }
 

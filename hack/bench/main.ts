@@ -14,8 +14,8 @@ import { benchFleet, benchGrowth, benchRenderer } from "./throughput.ts";
 
 const parts = ["fleet", "push", "heal", "idle", "renderers", "admission"];
 const scales = {
-  full: { apps: 1000, renderedApps: 200, creates: 1800, samples: 40, idleMs: 60_000 },
-  quick: { apps: 40, renderedApps: 6, creates: 120, samples: 3, idleMs: 1000 },
+  full: { apps: 1000, renderedApps: 200, creates: 3600, samples: 40, idleMs: 60_000 },
+  quick: { apps: 20, renderedApps: 2, creates: 48, samples: 2, idleMs: 1000 },
 };
 
 const flags = command("npm run bench --", "Measures Holdfast beside its baselines. The last line is JSON.")

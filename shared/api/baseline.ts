@@ -89,7 +89,6 @@ const sourceStatus = z.object({
   renderedAt: timestamp.describe("When the files were last rendered."),
   serviceCount: z.int32().describe("How many services they gave."),
 });
-export type BaselineSourceStatus = z.infer<typeof sourceStatus>;
 
 const status = z.object({
   ...deployableStatus,

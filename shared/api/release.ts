@@ -12,7 +12,6 @@ const moduleOverride = z.object({
   interval: z.string().optional().describe("How often the module is checked again. A duration or a template."),
   specPatch: freeForm.optional().describe("Settings in the shape of a HelmRelease spec, laid over the package's."),
 });
-export type ModuleOverride = z.infer<typeof moduleOverride>;
 
 const debug = z.object({
   dumpContext: z.boolean().optional().describe("Write the merged context to status.context."),
