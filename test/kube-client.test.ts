@@ -32,6 +32,26 @@ describe.concurrent("the client", () => {
     await context.expect(client.get(refOf(named("a")))).rejects.toThrow("etcd stumbled");
   });
 
+  it("does not take a 403 for a verdict until a server that was away is ready", async (context) => {
+    const { client, queue, named } = await setUp(context);
+    queue("reset", "starting", "starting", "starting");
+    await context.expect(client.apply(named("a"))).resolves.toMatchObject({ metadata: { name: "a" } });
+    queue("reset", ...Array<Fault>(30).fill("starting"));
+    const notReady = { code: 503, message: context.expect.stringMatching(/not ready yet.*no roles are loaded/) };
+    await context.expect(client.get(refOf(named("a")))).rejects.toMatchObject(notReady);
+  });
+
+  it("checks a real 403 once after an outage, and otherwise believes it", async (context) => {
+    const { client, proxy, named } = await setUp(context);
+    const seen: string[] = [];
+    proxy.decide = ({ url }) => (seen.push(url.split("/").at(-1)!) === 1 ? "reset" : undefined);
+    // The user may not impersonate, and must still be able to ask whether the server is ready.
+    const forbidden = (name: string) => client.as("somebody").get(refOf(named(name)));
+    await context.expect(forbidden("a")).rejects.toMatchObject({ code: 403 });
+    await context.expect(forbidden("b")).rejects.toMatchObject({ code: 403 });
+    context.expect(seen).toEqual(["a", "a", "readyz", "a", "b"]);
+  });
+
   it.for(["..", "a/../../secrets/b", "a%2Fb"])("refuses the name %s", async (name, { expect }) => {
     await expect(cluster.client.get({ ...configMaps, namespace: "default", name })).rejects.toThrow("not a valid name");
   });

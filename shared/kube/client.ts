@@ -182,11 +182,12 @@ export class KubeClient {
     return (await this.#onObject("DELETE", ref, { body }).catch(ignoring(404))) !== undefined;
   }
 
-  /** Any request. Throttling is waited out, and a read or an apply is sent again when its connection breaks. */
+  /** Any request. Throttling and a server's start are waited out. A read or an apply outlives a broken connection. */
   async request<T>(method: Dispatcher.HttpMethod, path: string, options: RequestOptions = {}): Promise<T> {
     const { signal } = this.#caller;
     const repeatable = method === "GET" || options.contentType === "application/apply-patch+yaml";
     for (let tries = 1, broken = 0; ; tries++) {
+      const afterOutage = this.connection.mayBeStarting;
       let response: Dispatcher.ResponseData;
       let text: string;
       try {
@@ -202,11 +203,27 @@ export class KubeClient {
       const { statusCode, headers } = response;
       if (statusCode < 300) return (String(headers["content-type"]).includes("json") ? JSON.parse(text) : text) as T;
       if (statusCode === 401) this.connection.forgetCredentials();
+      const error = ApiError.fromResponse(statusCode, text);
+      // A server that is starting forbids everything until it has loaded RBAC (kubernetes/kubernetes#121635).
+      const early = statusCode === 403 && (afterOutage || this.connection.mayBeStarting);
+      if (early && tries < mostThrottledTries && (await this.#hasStarted())) continue;
       const retryAfter = Number(headers["retry-after"]);
-      const throttled = statusCode === 429 || (statusCode >= 500 && retryAfter >= 0);
-      if (!throttled || tries >= mostThrottledTries) throw ApiError.fromResponse(statusCode, text);
+      const mayPass = early || statusCode === 429 || (statusCode >= 500 && retryAfter >= 0);
+      if (!mayPass || tries >= mostThrottledTries) {
+        throw early ? new ApiError(503, { message: `the API server is not ready yet: ${error.message}` }) : error;
+      }
       await pause(retryAfter >= 0 ? Math.min(retryAfter, 32) * 1000 : backoff(tries, 100, 5000), signal);
     }
+  }
+
+  /** Everybody may read `/readyz` once RBAC is loaded. Behind a gateway that lacks it, there is nothing to wait for. */
+  async #hasStarted(): Promise<boolean> {
+    const asOurselves = new KubeClient(this.connection, { ...this.#caller, impersonate: undefined }, this.discovery);
+    const response = await asOurselves.#send("GET", "/readyz", {}).catch(() => undefined);
+    await response?.body.dump();
+    if (!response || [403, 429].includes(response.statusCode) || response.statusCode >= 500) return false;
+    this.connection.mayBeStarting = false;
+    return true;
   }
 
   async #send(method: Dispatcher.HttpMethod, path: string, options: RequestOptions): Promise<Dispatcher.ResponseData> {
@@ -214,7 +231,7 @@ export class KubeClient {
     const { query = {}, body, contentType = "application/json", accept = "application/json" } = options;
     const given = Object.entries(query).filter(([, value]) => value !== undefined);
     const search = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
-    return (query.watch ? watches : requests).request({
+    const response = (query.watch ? watches : requests).request({
       origin: this.connection.origin,
       path: `${this.connection.basePath}${path}${search.size > 0 ? `?${search.toString()}` : ""}`,
       method,
@@ -229,6 +246,10 @@ export class KubeClient {
       signal: this.#caller.signal,
       headersTimeout: silenceMs,
       bodyTimeout: query.watch ? Number(query.timeoutSeconds) * 1000 + silenceMs : silenceMs,
+    });
+    return response.catch((error: unknown) => {
+      if (!this.#caller.signal?.aborted) this.connection.mayBeStarting = true;
+      throw error;
     });
   }
 

@@ -39,6 +39,8 @@ export class Connection {
   readonly basePath: string;
   /** The namespace of the kubeconfig's context. */
   readonly namespace: string;
+  /** From a request that did not get through, until the server says that it is ready. */
+  mayBeStarting = false;
   readonly #config: KubeConfig;
   readonly #lookup: LookupFunction | undefined;
   #anonymous: Connection | undefined;

@@ -6,8 +6,11 @@ import { kubeconfigFor } from "../../hack/cluster/kubeconfig.ts";
 import type { ClusterAccess } from "./index.ts";
 import { serve } from "./registry.ts";
 
-/** `lost` and `unanswered` let the request take effect, then reset or say nothing. `gone` ends a watch as compaction does. */
-export type Fault = "throttled" | "error" | "reset" | "silent" | "lost" | "unanswered" | "gone";
+/**
+ * `lost` and `unanswered` let the request take effect, then reset or say nothing. `gone` ends a watch as compaction
+ * does, and `starting` answers as a server does that has not loaded RBAC yet.
+ */
+export type Fault = "throttled" | "error" | "reset" | "silent" | "lost" | "unanswered" | "gone" | "starting";
 
 export interface Seen {
   method: string;
@@ -38,6 +41,7 @@ export async function apiProxy({ info }: ClusterAccess, token: string) {
       const fault = state.decide({ method: incoming.method ?? "", url: incoming.url ?? "" });
       if (fault === "throttled") response.writeHead(429, { "retry-after": "0" }).end("Too many requests");
       else if (fault === "error") response.writeHead(500).end('{"kind":"Status","code":500,"message":"etcd stumbled"}');
+      else if (fault === "starting") response.writeHead(403, { "retry-after": "0" }).end("no roles are loaded");
       else if (fault === "gone") response.end('{"type":"ERROR","object":{"kind":"Status","code":410}}\n');
       else if (fault === "reset") response.destroy();
       else if (fault !== "silent") forward(incoming, response, fault);
