@@ -121,7 +121,10 @@ export class Estate {
         expect(status.conditions, metadata.name).toContainEqual(expect.objectContaining(ready));
       }
     };
-    await eventually(check, { timeoutMs: 150_000 });
+    await eventually(check, { timeoutMs: 150_000 }).catch(async (error: unknown) => {
+      console.error(JSON.stringify(await this.#statuses()));
+      throw error;
+    });
     const uids = [...(await list("PersistentVolumeClaim")), ...(await list("ConfigMap"))]
       .filter(({ kind, metadata }) => kind !== "ConfigMap" || ["foreign", "kept", "manual"].includes(metadata.name))
       .map(({ metadata }) => metadata.uid);
@@ -136,10 +139,13 @@ export class Estate {
   /** All that the services have told anybody. */
   async told() {
     const { cluster, namespace } = this;
-    const statuses = await Promise.all(
-      this.resources.map(async (resource) => (await cluster.client.get(refOf(resource)))?.status),
-    );
+    const statuses = await this.#statuses();
     const events = await cluster.client.list({ apiVersion: "v1", kind: "Event" }, { namespace });
     return JSON.stringify([statuses, events, await cluster.logs("controller"), await cluster.logs("webhook")]);
+  }
+
+  #statuses() {
+    const refs = [...this.resources.map(refOf), this.manual.ref];
+    return Promise.all(refs.map(async (ref) => (await this.cluster.client.get(ref))?.status));
   }
 }

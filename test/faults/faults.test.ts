@@ -113,6 +113,8 @@ const faults: Record<string, () => Promise<void>> = {
     await estate.advance();
     await cluster.apiServer.kill();
     await cluster.apiServer.start();
+    // Its watches can back off for minutes, and no rollout ends without it.
+    await cluster.controllerManager.restart();
   },
 
   async "compaction under the watches"() {
