@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
 import { ExitError, run } from "./process.ts";
@@ -18,6 +19,7 @@ it("tells its failures apart", async () => {
   await expect(failing).rejects.toBeInstanceOf(ExitError);
   await expect(failing).rejects.toMatchObject({ stderr: "cause\n" });
   await expect(run("no-such-program", [], options)).rejects.toMatchObject({ reason: "ProgramMissing" });
+  await expect(run(tmpdir(), [], options)).rejects.toThrow("was not found, or may not be run");
   await expect(run("yes", [], { ...options, maxOutputBytes: 1024 })).rejects.toMatchObject({ reason: "LimitExceeded" });
   await expect(run("sleep", ["600"], { ...options, timeoutMs: 20 })).rejects.toMatchObject({ reason: "Timeout" });
 });

@@ -88,7 +88,7 @@ function supervise(program: string, args: readonly string[], options: RunOptions
     // A program may end without reading its input; its exit status tells the story.
     child.stdin.on("error", () => {}).end(input);
 
-    child.on("error", (error: NodeJS.ErrnoException) => stop(error.code === "ENOENT" ? missing(program) : error));
+    child.on("error", (error: NodeJS.ErrnoException) => stop(whyNotStarted(program, error)));
     child.on("exit", () => killGroup(child.pid));
     child.on("close", (code, killedBy) => {
       clearTimeout(timer);
@@ -126,6 +126,9 @@ function tooMuch(program: string, what: string, limit: number): Failure {
   });
 }
 
-function missing(program: string): Failure {
-  return new Failure("ProgramMissing", `${program} was not found: install it and put it on the PATH`);
+/** A program that is absent gives `EACCES` too, when a folder on the PATH is closed to us. */
+function whyNotStarted(program: string, error: NodeJS.ErrnoException): Error {
+  if (error.code !== "ENOENT" && error.code !== "EACCES") return error;
+  const fault = error.code === "ENOENT" ? "was not found" : "was not found, or may not be run";
+  return new Failure("ProgramMissing", `${program} ${fault}: install it and put it on the PATH`);
 }

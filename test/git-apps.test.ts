@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "vitest";
-import { serveSsh, sshd } from "../hack/cluster/ssh-server.ts";
+import { canServeSsh, serveSsh } from "../hack/cluster/ssh-server.ts";
 import { gitSource } from "./support/admission.ts";
 import { utf16 } from "./support/folders.ts";
 import { cluster, link, manifestText } from "./support/index.ts";
@@ -33,7 +32,7 @@ describe.concurrent("an App's repository", () => {
     await other.delete();
   });
 
-  it.skipIf(!existsSync(sshd))("is read over SSH", async ({ expect, onTestFinished }) => {
+  it.skipIf(!canServeSsh)("is read over SSH", async ({ expect, onTestFinished }) => {
     const [namespace, repo] = await Promise.all([cluster.namespace(), cluster.repo({ "a.yaml": configMap("a") })]);
     const ssh = await serveSsh(join(cluster.info.dir, namespace));
     onTestFinished(ssh.stop);

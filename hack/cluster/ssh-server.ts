@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { userInfo } from "node:os";
 import { join } from "node:path";
@@ -16,7 +17,10 @@ export interface SshHost {
   stop: () => Promise<void>;
 }
 
-export const sshd = "/usr/sbin/sshd";
+const sshd = "/usr/sbin/sshd";
+
+/** sshd runs every command through the user's login shell, which an account such as `nobody` lacks. */
+export const canServeSsh: boolean = existsSync(sshd) && !/\/(nologin|false)$/.test(userInfo().shell ?? "");
 
 /** A real OpenSSH server on loopback, as the current user, that runs nothing but git's own commands. */
 export async function serveSsh(dir: string): Promise<SshHost> {

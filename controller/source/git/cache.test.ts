@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { createServer as createHttpServer, request as httpRequest } from "node:http";
 import { createServer } from "node:https";
@@ -13,7 +12,7 @@ import { parseGit } from "#shared/policy/address.ts";
 import { serveGit } from "../../../hack/cluster/git-server.ts";
 import { makePki } from "../../../hack/cluster/pki.ts";
 import { link, Repo } from "../../../hack/cluster/repo.ts";
-import { serveSsh, sshd } from "../../../hack/cluster/ssh-server.ts";
+import { canServeSsh, serveSsh } from "../../../hack/cluster/ssh-server.ts";
 import { GitCache } from "./cache.ts";
 import { credentialsIn } from "./credentials.ts";
 import { folderKey, renderCommit } from "./folder.ts";
@@ -280,7 +279,7 @@ describe.concurrent("HTTPS", () => {
   });
 });
 
-describe.skipIf(!existsSync(sshd)).concurrent("SSH", () => {
+describe.skipIf(!canServeSsh).concurrent("SSH", () => {
   let ssh, url;
   beforeAll(async () => {
     ssh = await serveSsh(join(dir, "ssh"));
