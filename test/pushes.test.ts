@@ -98,13 +98,15 @@ it.concurrent("writes no push over a rollback that a freeze holds", async ({ exp
 });
 
 it.concurrent("passes over an App that has not asked for pushes", async ({ expect }) => {
-  const deaf = await follower({ webhook: { enabled: false, secretRef: "push" } });
+  // Manual, since a change to any policy has an App read its source, and share the answer that the other one got.
+  const deaf = await follower({ webhook: { enabled: false, secretRef: "push" }, syncPolicy: { automated: false } });
   const keen = await follower({ git: { repoURL: deaf.repo.url } });
-  const [{ status }] = await Promise.all([deaf.ready(), keen.ready()]);
+  await Promise.all([deaf.reason("SyncRequired"), keen.ready()]);
   const commit = await deaf.repo.commit(settings("2"));
   await sendPush(address, deaf.repo.url, { token });
   await keen.until(({ operationState }) => operationState?.revision === commit);
-  expect((await deaf.read()).status).toEqual(status);
+  expect((await deaf.refresh()).spec.operation).toBeUndefined();
+  expect(await deaf.object("ConfigMap", "settings")).toBeUndefined();
 });
 
 it.concurrent("says what is wrong with a request", async ({ expect }) => {
