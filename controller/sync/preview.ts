@@ -73,6 +73,8 @@ export async function previewApply(
   if (intent.metadata.annotations?.[annotations.ifAbsent] === "true" && ownerOf(live) !== options.owner)
     return undefined;
   const { fields, message } = await previewUpdate(client, intent, live, options);
+  // If it has gone since our read, what was refused is a creation, as in a namespace that is being emptied.
+  if (message && !(await client.get(ref).catch(() => live))) return { ...ref, action: "Create" };
   return fields?.length || message ? { ...ref, action: "Update", fields, message } : undefined;
 }
 
