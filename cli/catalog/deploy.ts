@@ -90,7 +90,7 @@ async function rehearse(
   const engine = await engineOf(call, client, name);
   const changes = await engine.preview(app);
   describeChanges(changes).forEach(call.say);
-  if (exitStatusOf({ resource: name, changes, changeCount: changes.length }) === exitStatus.failed) {
+  if (exitStatusOf({ changes }) === exitStatus.failed) {
     throw new Failure("ApplyFailed", `the cluster would refuse a deploy of ${name}, for the reason shown above`);
   }
   await engine.rehearseCreations(app, changes, flags);

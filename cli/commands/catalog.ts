@@ -93,7 +93,7 @@ function addClusterCommands(command: AddCommand): void {
       process.exitCode = exitStatus.failed;
       const changes = await connected(flags, (call, client) => diff(call, client, names));
       print(flags, changes, () => describeChanges(changes));
-      process.exitCode = exitStatusOf({ resource: flags.instance, changes, changeCount: changes.length });
+      process.exitCode = exitStatusOf({ changes });
     });
 
   command("deploy [apps...]", "apply apps (default: all), wait until they are healthy, and prune")

@@ -8,7 +8,7 @@ import { crdKind, namespaceKind, serviceAccountUser } from "#shared/kube/kinds.t
 import { type KubeObject, nameOf, refOf } from "#shared/kube/object.ts";
 import type { Outcome } from "../runtime/queue.ts";
 import { Journal, RecordsLost } from "../sync/journal.ts";
-import { operationKey } from "../sync/operations.ts";
+import { needsSource, operationKey } from "../sync/operations.ts";
 import type { Plan, Target } from "../sync/plan.ts";
 import { resume } from "../sync/recover.ts";
 import type { SyncReport } from "../sync/report.ts";
@@ -81,8 +81,7 @@ export class Reconciler<R extends Deployable, P extends Plan> {
     const resolution = await this.resolver.current(reading);
     const { plan, failure } = resolution ?? {};
 
-    // Only a Sync or a Deploy has to wait for the source.
-    const asked = operation && (resolution || !["Sync", "Deploy"].includes(operation.kind)) ? operation : undefined;
+    const asked = operation && (resolution || !needsSource(operation)) ? operation : undefined;
     const revision = asked?.kind === "Deploy" ? asked.revision : undefined;
     const answering = `${resolution?.generation} ${resolution?.refresh}`;
     const session = this.#session(resource, journal);

@@ -18,6 +18,11 @@ export function operationKey(operation: Operation): string {
   return operation.initiatedAt ?? hashOf(operation);
 }
 
+/** The other operations work from the records alone. */
+export function needsSource({ kind }: Operation): boolean {
+  return kind === "Sync" || kind === "Deploy";
+}
+
 type Aim = Pick<Request, "snapshot" | "pin" | "releases">;
 
 export interface Asked {

@@ -21,6 +21,7 @@ import {
   type RecordedModule,
   type Snapshot,
 } from "./ledger.ts";
+import { rolloutOf } from "./rollout.ts";
 import type { Progress } from "./run.ts";
 import { type Session, width } from "./session.ts";
 import { rethrowIfFatal } from "./setbacks.ts";
@@ -225,7 +226,7 @@ function moduleReport(
 function isBlocking(ledger: Ledger, { entry, health }: Checked): boolean {
   const module = ledger.latest?.modules.find(({ name }) => name === entry.module);
   const event = installedModule(ledger, entry.module)?.event ?? "install";
-  const { skipWait, skipWaitForJobs } = (event === "install" ? module?.install : module?.upgrade) ?? {};
+  const { skipWait, skipWaitForJobs } = rolloutOf({ ...module, event });
   return holdsUp(health) && !skipWait && !(skipWaitForJobs && entry.kind === "Job");
 }
 

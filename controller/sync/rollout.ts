@@ -18,7 +18,7 @@ export function newRunId(): string {
   return randomBytes(6).toString("hex");
 }
 
-export function rolloutOf(module: ModuleRun): Rollout {
+export function rolloutOf(module: Pick<ModuleRun, "event" | "install" | "upgrade">): Rollout {
   return (module.event === "install" ? module.install : module.upgrade) ?? {};
 }
 

@@ -16,7 +16,10 @@ export interface Difference {
 /** As `kubectl diff`. */
 export const exitStatus = { same: 0, different: 1, failed: 2 } as const;
 
-export function exitStatusOf({ changes, changeCount }: Difference): number {
+export function exitStatusOf({
+  changes,
+  changeCount = changes.length,
+}: Pick<Difference, "changes"> & Partial<Difference>): number {
   if (changes.some(isRefused)) return exitStatus.failed;
   return changeCount > changes.length || changes.some(({ action }) => action !== "Keep")
     ? exitStatus.different

@@ -9,7 +9,7 @@ import { planSource } from "#shared/render/baseline/source.ts";
 import type { ResolveRequest } from "../../pipeline/kind.ts";
 import type { GitCache } from "../../source/git/cache.ts";
 import { type Remote, remoteFor } from "../../source/git/credentials.ts";
-import { operationKey } from "../../sync/operations.ts";
+import { needsSource, operationKey } from "../../sync/operations.ts";
 
 /** What was last read from the repository. It is the plan's memo, so a restart renders nothing again. */
 export type Reading = Derivation & {
@@ -64,7 +64,7 @@ export async function readSource(
   const { operation, freeze: _freeze, protected: _protected, ...declared } = baseline.spec;
   const last = request.memo as Reading | undefined;
   const asked = hashOf([declared, own?.[annotations.refresh], request.deploy?.revision]);
-  const synced = operation && ["Sync", "Deploy"].includes(operation.kind) ? operationKey(operation) : last?.synced;
+  const synced = operation && needsSource(operation) ? operationKey(operation) : last?.synced;
   if (last?.asked === asked && last.synced === synced && !isDue(baseline, last)) return last;
 
   return inStage("ResolveFailed", baseline, async () => {
